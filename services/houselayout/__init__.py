@@ -1,0 +1,1 @@
+"""Turns a building capture into its 3D layout. Files and arrays, no servers."""

@@ -1,0 +1,1 @@
+"""Result files, each a function of the scene graph alone."""

@@ -1,0 +1,1 @@
+"""Paper 4.4: the prototype becomes a scene graph of closed rooms."""

@@ -1,0 +1,1 @@
+"""The method on one screen: reconstruct, lay out, export."""

@@ -1,0 +1,1 @@
+"""Paper 4.3: planar polygons are fitted to the skeleton."""

@@ -1,0 +1,1 @@
+"""Seeded buildings and their captures, with exact truth."""

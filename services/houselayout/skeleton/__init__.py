@@ -1,0 +1,1 @@
+"""Paper 4.2: the scan's points are grouped and labelled."""

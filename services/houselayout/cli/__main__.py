@@ -1,0 +1,3 @@
+from houselayout.cli.main import main
+
+main(prog_name="houselayout")

@@ -12,6 +12,8 @@ Matrix4 = tuple[Row, Row, Row, Row]
 
 SurfaceKind = Literal["wall", "floor", "ceiling", "reveal"]
 ScaleSource = Literal["sensor", "reference", "model", "assumed"]
+Grade = Literal["above", "below"]
+PlanUnits = Literal["metric", "imperial"]
 RoomType = Literal[
     "unknown",
     "living_room",
@@ -38,11 +40,14 @@ class Frozen(BaseModel):
 class Scale(Frozen):
     source: ScaleSource
     uncertainty: float = Field(description="90% bound on the error of lengths, as a fraction")
+    correction: float = Field(1.0, description="Factor from mesh.ply and cameras.json to this layout, after rescaling")
 
 
 class Level(Frozen):
     id: str
     elevation: float = Field(description="Height of the level's main floor")
+    name: str | None = Field(None, description="Given by a person; null until then")
+    grade: Grade | None = Field(None, description="`below` if any part is below the ground; null until supplied")
 
 
 class Footprint(Frozen):
@@ -148,3 +153,5 @@ class SceneGraph(Frozen):
     stairs: list[Stair] = []
     warnings: list[Notice] = []
     provenance: Provenance
+    title: str | None = Field(None, description="Printed on the plans, such as the address")
+    plan_units: PlanUnits = Field("metric", description="Of the text on the plans; this file is always in metres")

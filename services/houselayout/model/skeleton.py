@@ -1,0 +1,38 @@
+"""The labelled scan: all that the layout stages know of a capture."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+from houselayout.geometry.arrays import Floats, Ints
+from houselayout.model.scan import Sightings, Sightlines
+from houselayout_shared.contracts.scene_graph import Notice, Scale
+
+
+class Label(IntEnum):
+    OBJECT = 0
+    WALL = 1
+    FLOOR = 2
+    CEILING = 3
+    STAIRS = 4
+    RECESS = 5  # linings, frames and shut leaves: what is seen through a hole in a wall
+    OUTDOOR = 6
+    REFLECTION = 7  # seen in a mirror
+
+
+@dataclass(frozen=True)
+class Skeleton:
+    points: Floats  # (n, 3) float32, m
+    normals: Floats  # (n, 3) toward the air
+    labels: Ints  # (n,) Label
+    superpoints: Ints  # (n,) the flat patch that each point lies on, or -1
+    flights: tuple[tuple[int, ...], ...]  # each stair's superpoints going up, from a floor to a floor
+    sightlines: Sightlines
+    viewpoints_known: bool  # False where they were inferred from the free space
+    mirrors: Floats  # (m, 4, 3) outlines
+    spacing: float  # m
+    noise: float  # m
+    layout_from_capture: Floats  # (4, 4)
+    scale: Scale
+    sightings: Sightings
+    warnings: tuple[Notice, ...]
+    engines: dict[str, str]

@@ -36,3 +36,8 @@ class Skeleton:
     sightings: Sightings
     warnings: tuple[Notice, ...]
     engines: dict[str, str]
+
+
+def air_margin(noise: float) -> float:
+    """How far past a plane a sightline must end to prove that it passed through, m."""
+    return max(0.06, 4 * noise)

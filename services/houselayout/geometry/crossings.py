@@ -1,0 +1,81 @@
+"""Where segments of air pass through a plane: the proof that nothing solid is there."""
+
+from dataclasses import dataclass
+
+import numba
+import numpy as np
+
+from houselayout.geometry.arrays import Floats, Ints, Mask
+from houselayout.geometry.planes import Plane
+from houselayout.geometry.raster import Raster
+
+BUNDLE = 32  # segments that share one bounding box
+BUNDLE_CELL_M = 1.5
+OVER_THE_TOP_M = (0.03, 0.6)
+
+
+@dataclass(frozen=True)
+class Crossings:
+    flat: Floats  # (k, 2) in the plane's coordinates
+    segments: Ints  # (k,)
+    inward: Mask  # (k,) from the air's side into the back
+
+
+class SegmentIndex:
+    def __init__(self, origins: Floats, ends: Floats) -> None:
+        cells = np.floor(np.hstack([origins, ends]) / BUNDLE_CELL_M).astype(np.int64) % 1024
+        self._order = np.argsort(cells @ (1024 ** np.arange(5, -1, -1)), kind="stable")
+        self._origins, self._ends = (np.ascontiguousarray(p[self._order], np.float32) for p in (origins, ends))
+        starts = np.arange(0, len(origins), BUNDLE)
+        self._low = np.minimum.reduceat(np.minimum(self._origins, self._ends), starts)
+        self._high = np.maximum.reduceat(np.maximum(self._origins, self._ends), starts)
+
+    def crossings(self, plane: Plane, low: Floats, high: Floats, margin: float) -> Crossings:
+        """Those within a rectangle on the plane, of segments whose two ends are both over `margin` from it."""
+        corners = plane.lift(np.array([low, high, [low[0], high[1]], [high[0], low[1]]]))
+        box = np.array([corners.min(axis=0), corners.max(axis=0)])
+        frame = np.vstack([plane.axes, plane.normal])
+        window = np.array([low[0], low[1], high[0], high[1], plane.offset, margin], float)
+        found = _cross(self._origins, self._ends, self._low, self._high, box, frame, window)
+        return Crossings(found[:, :2], self._order[found[:, 2].astype(np.int64)], found[:, 3] > 0)
+
+
+@numba.njit(cache=True)  # type: ignore[untyped-decorator]
+def _cross(
+    origins: Floats, ends: Floats, low: Floats, high: Floats, box: Floats, frame: Floats, window: Floats
+) -> Floats:
+    found = np.empty((len(origins), 4))
+    count = 0
+    for bundle in range(len(low)):
+        apart = False
+        for axis in range(3):
+            apart |= low[bundle, axis] > box[1, axis] or high[bundle, axis] < box[0, axis]
+        if apart:
+            continue
+        for s in range(bundle * BUNDLE, min((bundle + 1) * BUNDLE, len(origins))):
+            start = end = -window[4]
+            for axis in range(3):
+                start += origins[s, axis] * frame[2, axis]
+                end += ends[s, axis] * frame[2, axis]
+            if start * end > 0 or min(abs(start), abs(end)) <= window[5]:
+                continue
+            u = v = 0.0
+            for axis in range(3):
+                at = origins[s, axis] + (ends[s, axis] - origins[s, axis]) * start / (start - end)
+                u += at * frame[0, axis]
+                v += at * frame[1, axis]
+            if window[0] <= u <= window[2] and window[1] <= v <= window[3]:
+                found[count, 0], found[count, 1], found[count, 2], found[count, 3] = u, v, s, start
+                count += 1
+    return found[:count].copy()
+
+
+def open_above(air: SegmentIndex, plane: Plane, raster: Raster, tops: Floats, margin: float) -> Mask:
+    """For each column of an upright face, whether one can see over its top (nan where it has none)."""
+    low = np.array([raster.origin[0], np.nanmin(tops)])
+    high = np.array([raster.origin[0] + raster.cell * len(tops), np.nanmax(tops) + OVER_THE_TOP_M[1]])
+    flat = air.crossings(plane, low, high, margin).flat
+    column = np.minimum(((flat[:, 0] - low[0]) / raster.cell).astype(int), len(tops) - 1)
+    rise = flat[:, 1] - tops[column]
+    over = column[(rise > OVER_THE_TOP_M[0]) & (rise < OVER_THE_TOP_M[1])]
+    return np.bincount(over, minlength=len(tops)) > 0

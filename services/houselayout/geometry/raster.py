@@ -1,0 +1,112 @@
+"""Square grids over a plan or a wall, for evidence that comes as points."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import shapely
+
+from houselayout.geometry.arrays import Floats, Ints, Mask
+
+
+@dataclass(frozen=True, eq=False)
+class Raster:
+    """Arrays on it are indexed [first coordinate, second coordinate]."""
+
+    origin: Floats  # (2,) the low corner of cell (0, 0)
+    cell: float
+    shape: tuple[int, int]
+
+    @classmethod
+    def around(cls, points: Floats, cell: float, margin: float = 0.0) -> "Raster":
+        low, high = points.min(axis=0) - margin, points.max(axis=0) + margin
+        rows, columns = np.floor((high - low) / cell).astype(int) + 1
+        return cls(low.astype(float), cell, (int(rows), int(columns)))
+
+    def centres(self, axis: int) -> Floats:
+        return np.asarray(self.origin[axis] + (np.arange(self.shape[axis]) + 0.5) * self.cell)
+
+    def index(self, points: Floats) -> tuple[Ints, Mask]:
+        """Each point's flat cell index (0 off the grid), and whether it is on the grid."""
+        row, column = (np.floor((points[..., k] - self.origin[k]) / self.cell).astype(np.int64) for k in (0, 1))
+        inside = (row >= 0) & (row < self.shape[0]) & (column >= 0) & (column < self.shape[1])
+        return np.where(inside, row * self.shape[1] + column, 0), inside
+
+    def count(self, points: Floats) -> Ints:
+        index, inside = self.index(points)
+        return np.bincount(index[inside], minlength=self.shape[0] * self.shape[1]).reshape(self.shape)
+
+    def mark(self, points: Floats) -> Mask:
+        return self.count(points) > 0
+
+    def read(self, mask: Mask, points: Floats) -> Mask:
+        index, inside = self.index(points)
+        return np.asarray(mask.ravel()[index] & inside)
+
+    def cells_in(self, shape: shapely.Geometry) -> Ints:
+        """Flat indices of the cells whose centres lie in a polygon."""
+        if shape.is_empty:
+            return np.zeros(0, np.int64)
+        bounds = (np.reshape(shape.bounds, (2, 2)) - self.origin) / self.cell
+        rows, columns = (
+            np.arange(max(int(bounds[0, k]), 0), min(int(bounds[1, k]) + 1, self.shape[k]))[:, None] for k in (0, 1)
+        )
+        x, y = self.origin[0] + (rows + 0.5) * self.cell, self.origin[1] + (columns.T + 0.5) * self.cell
+        return np.asarray((rows * self.shape[1] + columns.T)[shapely.contains_xy(shape, x, y)])
+
+    def fill(self, shape: shapely.Geometry) -> Mask:
+        mask = np.zeros(self.shape, bool)
+        mask.flat[self.cells_in(shape)] = True
+        return mask
+
+    def trace(self, mask: Mask, tolerance: float) -> shapely.Geometry:
+        """The outline of a mask through its border cells' centres, simplified by Ramer-Douglas-Peucker."""
+        # At twice the resolution, a strip one cell wide still has an area.
+        fine = np.repeat(np.repeat(mask, 2, axis=0), 2, axis=1).view(np.uint8)
+        contours, tree = cv2.findContours(fine, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+        rings = [self.origin + (c[:, 0, ::-1] + 0.5) * self.cell / 2 for c in contours]
+        holes: dict[int, list[Floats]] = {k: [] for k in range(len(rings)) if tree[0, k, 3] < 0}
+        for k, ring in enumerate(rings):
+            if k not in holes and len(ring) > 3:
+                holes[tree[0, k, 3]].append(ring)
+        parts = [shapely.Polygon(rings[k], inner) for k, inner in holes.items() if len(rings[k]) > 3]
+        return shapely.MultiPolygon(parts).simplify(tolerance).buffer(0)
+
+    def grow(self, mask: Mask, radius: float) -> Mask:
+        side = 2 * round(radius / self.cell) + 1
+        return cv2.dilate(mask.view(np.uint8), np.ones((side, side), np.uint8)).view(bool)
+
+    def shrink(self, mask: Mask, radius: float) -> Mask:
+        return ~self.grow(~mask, radius)
+
+    def close(self, mask: Mask, radius: float) -> Mask:
+        """Fills gaps up to twice the radius."""
+        return self.shrink(self.grow(mask, radius), radius)
+
+    def open(self, mask: Mask, radius: float) -> Mask:
+        """Removes what is thinner than twice the radius."""
+        return self.grow(self.shrink(mask, radius), radius)
+
+    def widest(self, mask: Mask) -> float:
+        """The diameter of the largest disc that fits."""
+        distance = cv2.distanceTransform(np.pad(mask, 1).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
+        return max(2 * float(distance.max()) - 1, 0) * self.cell
+
+
+def components(mask: Mask) -> tuple[int, Ints]:
+    """The number of edge-connected regions, and each cell's region counted from 1."""
+    count, labels = cv2.connectedComponents(np.ascontiguousarray(mask).view(np.uint8), connectivity=4)
+    return count - 1, labels.astype(np.int32, copy=False)
+
+
+def runs(flags: Mask) -> list[tuple[int, int]]:
+    """Start and end (exclusive) of each stretch of true values."""
+    changes = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    return list(zip(changes[::2], changes[1::2], strict=True))
+
+
+def groups(labels: Ints) -> dict[int, Ints]:
+    """The positions that hold each label, in the labels' order. Negative labels are left out."""
+    order = np.argsort(labels, kind="stable")
+    starts = np.flatnonzero(np.diff(labels[order], prepend=-2))
+    return {int(labels[part[0]]): part for part in np.split(order, starts)[1:] if labels[part[0]] >= 0}

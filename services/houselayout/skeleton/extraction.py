@@ -1,0 +1,94 @@
+"""Paper 4.2: superpoints, and a label for each from its geometry and context."""
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from houselayout.geometry.arrays import Floats, Ints
+from houselayout.geometry.crossings import SegmentIndex
+from houselayout.geometry.raster import Raster
+from houselayout.model.rejections import no_room
+from houselayout.model.scan import Scan, Sightlines
+from houselayout.model.skeleton import Label, Skeleton, air_margin
+from houselayout.skeleton.ceilings import find_ceilings
+from houselayout.skeleton.floors import CELL_M, Floor, find_floors
+from houselayout.skeleton.grid import Grid
+from houselayout.skeleton.patches import Patch, make_patches
+from houselayout.skeleton.stairs import find_flights, stair_body
+from houselayout.skeleton.superpoints import find_superpoints
+from houselayout.skeleton.viewpoints import infer_sightlines
+from houselayout.skeleton.walls import find_recesses, find_walls
+
+INDOOR_REACH_M = 2.0  # from the nearest floor or ceiling
+BELOW_FLOOR_M = 0.2
+
+
+def extract_skeleton(scan: Scan) -> Skeleton:
+    grid = Grid.around(scan.points, scan.spacing)
+    superpoints = find_superpoints(scan, grid)
+    patches = make_patches(scan.points, scan.normals, superpoints, scan.spacing)
+    if not patches:
+        raise no_room("It has no flat surface")
+    sightlines = scan.sightlines
+    if sightlines is None:
+        sightlines, patches = infer_sightlines(scan, grid, superpoints, patches)
+    if not len(sightlines.ends):
+        raise no_room("It has no floor with walls around it")
+
+    plan = Raster.around(scan.points[:, :2], max(CELL_M, grid.cell), INDOOR_REACH_M)
+    viewpoints = sightlines.origins[:: len(sightlines.origins) // 50_000 + 1]
+    floors = find_floors(patches, viewpoints, plan, scan.noise)
+    if not floors:
+        raise no_room("No floor can be seen in it")
+    flights = find_flights(patches, floors, plan)
+    air = SegmentIndex(sightlines.origins, sightlines.ends)
+    walls = find_walls(patches, floors, air, air_margin(scan.noise))
+    ceilings = find_ceilings(patches, floors, plan, scan.spacing)
+
+    # Where a patch is several of these, the later one holds.
+    found = {
+        Label.WALL: walls,
+        Label.CEILING: ceilings,
+        Label.RECESS: find_recesses(patches, walls),
+        Label.STAIRS: stair_body(patches, flights),
+        Label.FLOOR: [patch for floor in floors for patch in floor.patches],
+    }
+    labels = np.full(len(scan.points), Label.OBJECT, np.uint8)
+    for label, members in found.items():
+        for patch in members:
+            labels[patch.members] = label
+    _mark_outdoors(labels, scan.points, floors, plan)
+
+    return Skeleton(
+        points=scan.points,
+        normals=_facing_the_air(scan, superpoints, patches, sightlines),
+        labels=labels,
+        superpoints=superpoints,
+        flights=tuple(tuple(patch.id for patch in flight) for flight in flights),
+        sightlines=sightlines,
+        viewpoints_known=scan.sightlines is not None,
+        mirrors=np.zeros((0, 4, 3)),
+        spacing=scan.spacing,
+        noise=scan.noise,
+        layout_from_capture=scan.layout_from_capture,
+        scale=scan.scale,
+        sightings=scan.sightings,
+        warnings=scan.warnings,
+        engines=scan.engines | {"labels": "geometry"},
+    )
+
+
+def _mark_outdoors(labels: Ints, points: Floats, floors: list[Floor], plan: Raster) -> None:
+    indoors = plan.mark(points[(labels == Label.FLOOR) | (labels == Label.CEILING), :2])
+    near = plan.read(plan.grow(indoors, INDOOR_REACH_M), points[:, :2])
+    labels[(~near & (labels != Label.WALL)) | (points[:, 2] < floors[0].height - BELOW_FLOOR_M)] = Label.OUTDOOR
+
+
+def _facing_the_air(scan: Scan, superpoints: Ints, patches: list[Patch], sightlines: Sightlines) -> Floats:
+    """Flat points face as their patch does, and the rest face the nearest viewpoint."""
+    if scan.oriented:
+        return scan.normals
+    towards = np.array([p.plane.normal for p in patches], np.float32)[superpoints]
+    loose = np.flatnonzero(superpoints < 0)
+    viewpoints = sightlines.origins[np.diff(sightlines.origins, axis=0, prepend=np.inf).any(axis=1)]
+    towards[loose] = viewpoints[cKDTree(viewpoints).query(scan.points[loose])[1]] - scan.points[loose]
+    return np.where(np.einsum("ij,ij->i", scan.normals, towards)[:, None] < 0, -scan.normals, scan.normals)

@@ -1,0 +1,1 @@
+"""What a person changes in a layout, as functions from one scene graph to the next."""

@@ -1,0 +1,1 @@
+"""Floor areas following the standards that surveyors quote, with the working."""

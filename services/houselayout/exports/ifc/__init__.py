@@ -1,0 +1,1 @@
+"""The layout as an IFC4 building."""

@@ -1,0 +1,1 @@
+"""Ways from room to room."""

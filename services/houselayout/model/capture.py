@@ -1,10 +1,10 @@
 """What a user uploaded, in its own coordinates and units, whatever format it came in."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 from houselayout.geometry.arrays import Floats, Ints, Pixels
+from houselayout_shared.contracts.scene_graph import Notice
 
 
 @dataclass(frozen=True)
@@ -37,12 +37,16 @@ class Frame:
     camera: str = ""  # frames that share this were taken with one lens and zoom
     focal_hint: float | None = None  # from EXIF, as a multiple of the longest side
     time: float | None = None  # seconds from the first frame, for a video's frames
+    has_picture: bool = True  # some apps keep depth for more frames than they keep pictures
 
 
 @dataclass(frozen=True)
 class Video:
     name: str
-    path: Path
+    size: tuple[int, int]  # width and height as shown
+    duration: float  # s
+    frame_count: int
+    read_frames: Callable[[int], Iterator[tuple[float, Pixels]]]  # longest side -> seconds from the first, upright RGB
 
 
 @dataclass(frozen=True)
@@ -61,5 +65,6 @@ class Capture:
     frames: tuple[Frame, ...] = ()
     videos: tuple[Video, ...] = ()
     geometry: Geometry | None = None
-    up: Floats | None = None  # (3,) where the format promises one
+    up: Floats | None = None  # (3,) where the format promises gravity; it then promises metres too
     skipped: tuple[tuple[str, str], ...] = ()  # file and reason
+    notes: tuple[Notice, ...] = ()  # choices made in reading that the user should know of

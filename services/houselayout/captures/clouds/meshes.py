@@ -1,0 +1,95 @@
+"""PLY, OBJ and GLB meshes. Materials and textures are never opened."""
+
+import io
+import json
+import re
+import tempfile
+from collections.abc import Sequence
+
+import numpy as np
+
+from houselayout.captures.clouds.gathering import MAX_COORDINATE
+from houselayout.captures.clouds.records import read_header
+from houselayout.captures.damage import Unreadable
+from houselayout.captures.upload import File
+from houselayout.geometry.open3d_loader import load_open3d
+from houselayout.geometry.transforms import transform_points
+from houselayout.model.capture import Geometry
+
+_COMPRESSIONS = re.compile("draco|meshopt")
+
+
+def is_mesh(file: File) -> bool:
+    return file.kind in ("obj", "glb") or (file.kind == "ply" and read_header(file).count("element", "face") > 0)
+
+
+def read_mesh(file: File) -> Geometry:
+    """An OBJ or GLB file may turn out to hold points alone."""
+    file.check_fits_in_memory()
+    geometry = _read_ply(file) if file.kind == "ply" else _read_scene(file)
+    if geometry.triangles is None:
+        return geometry
+    if not 0 <= geometry.triangles.min() <= geometry.triangles.max() < len(geometry.points):
+        raise Unreadable(file.name, "its faces name vertices that it does not have")
+    known = (np.abs(geometry.points) < MAX_COORDINATE).all(axis=1)
+    triangles = geometry.triangles[known[geometry.triangles].all(axis=1)]
+    used, renumbered = np.unique(triangles, return_inverse=True)
+    return Geometry(geometry.points[used], renumbered.reshape(-1, 3))
+
+
+def joined(parts: Sequence[Geometry]) -> Geometry:
+    """All as one mesh. Loose points count only where nothing has triangles."""
+    meshes = [(part.points, part.triangles) for part in parts if part.triangles is not None]
+    if not meshes:
+        return Geometry(np.concatenate([np.zeros((0, 3)), *(part.points for part in parts)]))
+    starts = np.cumsum([0, *(len(points) for points, _ in meshes)])
+    triangles = [triangles + start for (_, triangles), start in zip(meshes, starts, strict=False)]
+    return Geometry(np.concatenate([points for points, _ in meshes]), np.concatenate(triangles))
+
+
+def _read_ply(file: File) -> Geometry:
+    """With Open3D, since trimesh cannot read triangles mixed with larger polygons."""
+    o3d = load_open3d()
+    header = read_header(file)
+    with tempfile.NamedTemporaryFile(suffix=".ply") as copy, file.path.open("rb") as source:
+        # Open3D goes by the extension, and takes no byte-order mark or blank lines.
+        copy.write("".join(" ".join(line) + "\n" for line in header.lines if line).encode())
+        source.seek(header.size)
+        copy.write(source.read())
+        copy.flush()
+        with o3d.utility.VerbosityContextManager(o3d.utility.VerbosityLevel.Error):
+            mesh = o3d.io.read_triangle_mesh(copy.name)
+    stated = header.count("element", "face")
+    if len(mesh.triangles) < stated:
+        raise Unreadable(file.name, f"it is damaged or cut short after {len(mesh.triangles):,} of {stated:,} faces")
+    return Geometry(np.array(mesh.vertices), np.array(mesh.triangles))
+
+
+def _read_scene(file: File) -> Geometry:
+    import trimesh
+
+    data = file.path.read_bytes()
+    if file.kind == "glb":
+        _check_glb(file, data)
+    else:
+        data = "\n".join(" ".join(line.split()) for line in data.decode("utf-8-sig", "replace").splitlines()).encode()
+    # From memory, trimesh has no folder in which to follow a path that the file names.
+    scene = trimesh.load_scene(io.BytesIO(data), file_type=file.kind, process=False, skip_materials=True)
+    parts = []
+    for node in scene.graph.nodes_geometry:
+        matrix, name = scene.graph[node]
+        part = scene.geometry[name]
+        points = transform_points(matrix, np.asarray(part.vertices))
+        if isinstance(part, trimesh.Trimesh) and len(part.faces):
+            parts.append(Geometry(points, np.asarray(part.faces)[:, :: -1 if np.linalg.det(matrix) < 0 else 1]))
+        elif isinstance(part, trimesh.PointCloud):
+            parts.append(Geometry(points))
+    return joined(parts)
+
+
+def _check_glb(file: File, data: bytes) -> None:
+    if int.from_bytes(data[8:12], "little") > len(data):
+        raise Unreadable(file.name, "it is cut short")
+    document = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])
+    if needed := [name for name in document.get("extensionsRequired", []) if _COMPRESSIONS.search(name)]:
+        raise Unreadable(file.name, f"it is compressed with {needed[0]}, and a plain GLB is needed")

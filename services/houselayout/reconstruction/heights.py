@@ -1,0 +1,117 @@
+"""Heights of floors, ceilings, doors and cameras, in whatever unit the samples have."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from houselayout.geometry.arrays import Floats, Ints
+from houselayout.geometry.transforms import frame_about
+from houselayout.geometry.voxels import spread, voxel_keys
+from houselayout.reconstruction.samples import Samples
+
+LEVEL_COSINE = 0.94
+COLUMN_IN_SPACINGS = 3
+MAX_COLUMN_POINTS = 400_000
+SAME_HEIGHT = 0.025  # as a fraction
+MIN_CEILING_SHARE = 0.06  # of the space above the floor, that must lie under a ceiling of one height
+
+
+@dataclass(frozen=True)
+class Spans:
+    """Gaps between one surface and the next, straight along an axis."""
+
+    lower: Ints  # the sample at each end
+    upper: Ints
+    lengths: Floats
+    columns: int  # how many were looked through
+
+
+def clear_spans(samples: Samples, axis: Floats, *, only_across: bool = True) -> Spans:
+    """Between surfaces that lie across the axis, or between any two where `only_across` is False."""
+    rows = spread(len(samples.points), MAX_COLUMN_POINTS)
+    width = COLUMN_IN_SPACINGS * samples.spacing * np.sqrt(len(samples.points) / len(rows))
+    rows = rows[np.abs(samples.normals[rows] @ axis) > LEVEL_COSINE] if only_across else rows
+    local = (samples.points[rows] - samples.points[0]) @ frame_about(axis).T
+    rising = np.argsort(local[:, 2])
+    keys = voxel_keys(local[rising, :2], width)
+    by_column = np.argsort(keys, kind="stable")
+    order, same = rising[by_column], np.diff(keys[by_column]) == 0
+    lengths = np.diff(local[order, 2])
+    gaps = same & (lengths > max(2 * samples.spacing, 5 * samples.noise))
+    return Spans(rows[order[:-1][gaps]], rows[order[1:][gaps]], lengths[gaps], int((~same).sum()) + 1)
+
+
+def usual_lengths(lengths: Floats) -> list[tuple[float, float]]:
+    """The commonest lengths, each with the sum of those like it; the largest sum first."""
+    lengths = np.sort(lengths)
+    found = []
+    while len(lengths) and len(found) < 4:
+        totals = np.r_[0, np.cumsum(lengths)]
+        starts, stops = (np.searchsorted(lengths, lengths * (1 + side * SAME_HEIGHT)) for side in (-1, 1))
+        best = np.argmax(totals[stops] - totals[starts])
+        middle = float(np.median(lengths[starts[best] : stops[best]]))
+        found.append((middle, float(totals[stops[best]] - totals[starts[best]])))
+        lengths = lengths[np.abs(lengths / middle - 1) > 2 * SAME_HEIGHT]
+    return found
+
+
+def ceiling_heights(samples: Samples, up: Floats) -> list[float]:
+    """Floor to ceiling: the commonest first, then any other that a good part of the building has."""
+    spans = clear_spans(samples, up)
+    lengths = spans.lengths
+    if samples.oriented:
+        lengths = lengths[(samples.normals[spans.lower] @ up > 0) & (samples.normals[spans.upper] @ up < 0)]
+    usual = usual_lengths(lengths)
+    if not usual or usual[0][1] < MIN_CEILING_SHARE * spans.columns * min(total_height(samples, up), 3 * usual[0][0]):
+        return []
+    return [height for height, volume in usual if volume > 0.3 * usual[0][1]]
+
+
+def ceiling_height(samples: Samples, up: Floats) -> float | None:
+    return next(iter(ceiling_heights(samples, up)), None)
+
+
+def total_height(samples: Samples, up: Floats) -> float:
+    low, high = np.percentile(samples.points[spread(len(samples.points), 50_000)] @ up, [0.5, 99.5])
+    return float(high - low)
+
+
+def lintel_heights(samples: Samples, up: Floats) -> Floats:
+    """For each column of air that stands on something level and ends under a piece of wall, its height."""
+    spans = clear_spans(samples, up, only_across=False)
+    below, above = (np.abs(samples.normals[rows] @ up) for rows in (spans.lower, spans.upper))
+    return spans.lengths[(below > LEVEL_COSINE) & (above < 0.7)]
+
+
+def level_planes(heights: Floats, thickness: float, min_share: float) -> Floats:
+    """The heights at which at least `min_share` of the most that lie at any one height lie; rising."""
+    if not len(heights):
+        return heights
+    low, high = heights.min(), heights.max()
+    counts, edges = np.histogram(heights, int(min((high - low) / thickness * 2, 100_000)) + 1)
+    padded = np.convolve(np.pad(counts, 2), [1, 1.01, 1], "same")
+    sums = padded[2:-2]
+    peaks = (sums >= padded[1:-3]) & (sums > padded[3:-1]) & (sums >= min_share * sums.max())
+    centres = (edges[:-1] + edges[1:])[peaks] / 2
+    return np.array([np.median(heights[np.abs(heights - centre) <= thickness]) for centre in centres])
+
+
+def floor_heights(samples: Samples, up: Floats, min_share: float = 0.2) -> Floats:
+    """Large level surfaces along `up`, rising. They include ceilings where the normals have no sign."""
+    some = spread(len(samples.points), 200_000)
+    cosines = samples.normals[some] @ up
+    level = some[(cosines if samples.oriented else np.abs(cosines)) > LEVEL_COSINE]
+    return level_planes(samples.points[level] @ up, samples.spacing + 2 * samples.noise, min_share)
+
+
+def camera_height(samples: Samples, up: Floats, poses: Floats) -> float | None:
+    """The usual height of (c, 4, 4) cameras above the floor."""
+    floors = floor_heights(samples, up, min_share=0.45)
+    drops = (poses[:, :3, 3] @ up)[:, None] - floors
+    drops = np.where(drops > 0, drops, np.inf)
+    nearest = drops.min(axis=1, initial=np.inf)
+    if not np.isfinite(nearest).any():
+        return None
+    # The nearest may be a bed or a row of desks. The storey below is well over twice as far down as the floor.
+    furthest = np.where(drops < 2.3 * nearest[:, None], drops, 0).max(axis=1)
+    return float(np.median(furthest[np.isfinite(nearest)]))

@@ -1,0 +1,1 @@
+"""Posed depth from a sensor: checked, freed of drift, and fused."""

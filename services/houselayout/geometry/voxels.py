@@ -6,6 +6,7 @@ from houselayout.geometry.arrays import Floats, Ints
 from houselayout.geometry.transforms import rotation_from_vector
 
 KEY_BITS = 20  # for each axis; a grid repeats after this many cells, which is 30 km of 3 cm cells
+COLUMN_AXES = np.array([[1, 2, 0], [2, 0, 1], [0, 1, 2]])  # for a column along each axis: across, across, along
 
 # A grid that lies along a wall would keep the tail of its noise on one side only, and so move the wall.
 _OBLIQUE = rotation_from_vector(np.array([0.52, 0.37, 0.61]))

@@ -15,7 +15,7 @@ from houselayout.geometry.neighbours import nearest_neighbours
 from houselayout.geometry.normals import alike_neighbours, local_planes, neighbourhood_sums
 from houselayout.geometry.threads import in_threads
 from houselayout.geometry.transforms import affine, transform_points, transform_poses, unit
-from houselayout.geometry.voxels import facing_sides, runs, spread, voxel_keys
+from houselayout.geometry.voxels import COLUMN_AXES, facing_sides, runs, spread, voxel_keys
 from houselayout.model.progress import Progress
 from houselayout.model.views import DepthView
 from houselayout.reconstruction.axes import dominant_axes
@@ -36,8 +36,6 @@ MIN_VIEWS = 2
 MIN_NEIGHBOURS = 5
 MIN_POINTS = 200
 BATCH_VIEWS = 64
-
-_COLUMN_AXES = np.array([[1, 2, 0], [2, 0, 1], [0, 1, 2]])  # across, across, along
 
 
 @dataclass(frozen=True)
@@ -121,7 +119,7 @@ def _cells_of(view: DepthView, pose: Floats, index: int, grid: _Grid) -> _Cells:
     pose = pose.astype(np.float32)
     points, normals = transform_points(pose, points), normals @ pose[:3, :3].T
     sides = facing_sides(normals)
-    in_column = np.take_along_axis(points, _COLUMN_AXES[sides // 2], axis=1)
+    in_column = np.take_along_axis(points, COLUMN_AXES[sides // 2], axis=1)
     keys = sides << 60 | voxel_keys(in_column, np.array([grid.spacing, grid.spacing, grid.step]))
     sums = np.concatenate([points * weights, normals * weights, weights, weights], axis=1)
     luck = np.random.default_rng(index).integers(1 << 30, size=len(keys))

@@ -9,7 +9,9 @@ from houselayout.model.scan import Scan
 from houselayout_shared.contracts.options import Options
 
 
-def reconstruct_scan(capture: Capture, options: Options, scratch: Path, progress: Progress) -> Scan:
+def reconstruct_scan(
+    capture: Capture, options: Options, scratch: Path, progress: Progress, keep: Path | None = None
+) -> Scan:
     """Each kind of capture imports only its own libraries: a cloud's whole job takes less time than torch's import."""
     if capture.geometry is not None:
         from houselayout.reconstruction.surfaces import reconstruct_surfaces
@@ -22,5 +24,5 @@ def reconstruct_scan(capture: Capture, options: Options, scratch: Path, progress
     else:
         from houselayout.reconstruction.photos import reconstruct_photos
 
-        scan = reconstruct_photos(capture, options, scratch, progress)
+        scan = reconstruct_photos(capture, options, scratch, progress, keep)
     return replace(scan, warnings=(*capture.notes, *scan.warnings), engines={"reader": capture.format, **scan.engines})

@@ -1,0 +1,27 @@
+"""`houselayout run`."""
+
+from pathlib import Path
+
+import click
+
+from houselayout.cli.options import capture_options
+from houselayout_shared.contracts.options import Options
+
+
+@click.command()
+@click.argument("capture", type=click.Path(exists=True, path_type=Path))
+@click.option("-o", "--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="Folder for results")
+@capture_options
+def run(capture: Path, out: Path, options: Options) -> None:
+    """Turn a capture into its layout, with no servers.
+
+    CAPTURE is a file, a folder or an archive: photos, a video, an RGB-D export, a mesh or a point cloud.
+    """
+    from houselayout.cli.display import print_summary, progress_display
+
+    with progress_display() as progress:
+        progress("starting", 0.0)
+        from houselayout.pipeline import run as pipeline
+
+        graph = pipeline.run(capture, out, options, progress)
+    print_summary(graph, out)

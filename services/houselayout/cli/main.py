@@ -10,6 +10,11 @@ from houselayout_shared.contracts.errors import CaptureRejected, HouseLayoutErro
 # Each is the click command `name` in the module cli/name.py.
 COMMANDS: list[str] = [
     # one a line, in the order that --help shows
+    "run",
+    "serve",
+    "submit",
+    "keys",
+    "demo",
     "simulate",
 ]
 

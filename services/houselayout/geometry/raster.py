@@ -23,6 +23,14 @@ class Raster:
         rows, columns = np.floor((high - low) / cell).astype(int) + 1
         return cls(low.astype(float), cell, (int(rows), int(columns)))
 
+    @property
+    def end(self) -> Floats:
+        return self.origin + np.array(self.shape) * self.cell
+
+    def positions(self, cells: Ints) -> Floats:
+        """(n, 2) centres of cells given by flat index."""
+        return self.origin + (np.stack(np.divmod(cells, self.shape[1]), axis=1) + 0.5) * self.cell
+
     def centres(self, axis: int) -> Floats:
         return np.asarray(self.origin[axis] + (np.arange(self.shape[axis]) + 0.5) * self.cell)
 

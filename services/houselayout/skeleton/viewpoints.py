@@ -19,9 +19,7 @@ WALLED_SHARE = 0.5  # of the rays that are nearly level
 MAX_BACK_SHARE = 0.2  # from inside a wall or from the garden one sees the backs of surfaces
 
 
-def infer_sightlines(
-    scan: Scan, grid: Grid, superpoints: Ints, patches: list[Patch]
-) -> tuple[Sightlines, list[Patch]]:
+def infer_sightlines(scan: Scan, grid: Grid, superpoints: Ints, patches: list[Patch]) -> tuple[Sightlines, list[Patch]]:
     """Sightlines from standing places, and the patches turned to face them."""
     occupant = _occupy(scan, grid, patches)
     origins = _standing_places(scan, grid, occupant, patches)

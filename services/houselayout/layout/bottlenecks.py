@@ -1,0 +1,65 @@
+"""Splits an open plan into rooms where it narrows, along the line of a wall or a beam."""
+
+import numpy as np
+import shapely
+from shapely.ops import split
+
+from houselayout.geometry.regions import Region, edges, grown, pieces
+from houselayout.geometry.spans import Span
+from houselayout.layout.wall_lines import WallLine
+
+WIDEST_NECK_M = 2.5
+WIDEST_NECK_UNDER_BEAM_M = 4.5
+NECK_SHARE = 0.7  # of the width of the space on either side
+MIN_WALL_M = 0.3
+MIN_ROOM_M2 = 2.5
+MIN_ROOM_WIDTH_M = 0.8
+ASIDE_M = 0.6
+OVERSHOOT_M = 1e-3
+
+
+def split_at_bottlenecks(air: shapely.Polygon, lines: list[WallLine], voids: Region) -> list[shapely.Polygon]:
+    beams = shapely.MultiPoint(np.concatenate([np.zeros((0, 2))] + [line.at(line.along[line.beam]) for line in lines]))
+    return _split(air, beams, voids)
+
+
+def _split(air: shapely.Polygon, beams: Region, voids: Region) -> list[shapely.Polygon]:
+    if air.area < 2 * MIN_ROOM_M2:
+        return [air]
+    for neck in sorted(_necks(air), key=lambda span: round(span.length, 2)):
+        under_beam = all(beams.dwithin(shapely.Point(neck.at(t * neck.length)), 0.1) for t in (0.25, 0.5, 0.75))
+        if neck.length > (WIDEST_NECK_UNDER_BEAM_M if under_beam else WIDEST_NECK_M):
+            continue
+        if grown(neck.line, 0.05).intersection(voids).area > 0.07 * neck.length:
+            continue
+        parts = pieces(split(air, neck.part(-OVERSHOOT_M, neck.length + OVERSHOOT_M).line))
+        if len(parts) == 2 and all(_is_room(part, voids) for part in parts) and _narrows(air, neck):
+            return [room for part in parts for room in _split(part, beams, voids)]
+    return [air]
+
+
+def _necks(air: shapely.Polygon) -> list[Span]:
+    """Each wall carried on from where it stops in the open, to the next wall."""
+    necks = []
+    for edge in edges(air):
+        for wall in (edge, Span(edge.end, edge.start)) if edge.length > MIN_WALL_M else ():
+            ray = wall.part(wall.length + OVERSHOOT_M, wall.length + WIDEST_NECK_UNDER_BEAM_M)
+            # A ray along the same wall's far stretch would graze it without meeting anything.
+            hits = shapely.get_coordinates(air.boundary.intersection(ray.band(-1e-4, 1e-4)))
+            if len(hits) and air.contains(shapely.Point(wall.at(wall.length + 0.05))):
+                necks.append(wall.part(wall.length, min(wall.along(hit) for hit in hits)))
+    return [neck for neck in necks if neck.length > MIN_WALL_M]
+
+
+def _is_room(part: shapely.Polygon, voids: Region) -> bool:
+    floor = part.difference(voids)
+    return floor.area > MIN_ROOM_M2 and not grown(floor, -MIN_ROOM_WIDTH_M / 2).is_empty
+
+
+def _narrows(air: shapely.Polygon, neck: Span) -> bool:
+    def width(across: float) -> float:
+        chords = shapely.get_parts(air.intersection(neck.part(-air.length, air.length, across).line))
+        beside = neck.part(0, neck.length, across).line
+        return max((chord.length for chord in chords if chord.dwithin(beside, 1e-3)), default=0.0)
+
+    return neck.length < NECK_SHARE * min(width(ASIDE_M), width(-ASIDE_M))

@@ -1,0 +1,134 @@
+"""The rectangles in a wall map that are holes in the wall, and not the shadows of furniture."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from houselayout.geometry.arrays import Floats, Mask
+from houselayout.geometry.raster import components, runs
+from houselayout.layout.extrusion import Face
+from houselayout.layout.wall_maps import WallMap
+
+MIN_SIDE_M = 0.3
+THINNEST_M = 0.16
+EVIDENCE_GAP_M = 0.12
+MAX_GROWTH_M = 0.35  # from the evidence to the wall's edge, past a frame or a shadow
+SOLID_SHARE = 0.5
+MAX_SOLID_SHARE = 0.3
+LINING_M = 0.07
+LINING_COSINE = 0.8
+BARE_HOLE_M = 0.5  # the least side of a hole that only its shape speaks for
+BARE_RIM_SHARE = 0.85
+
+Box = tuple[int, int, int, int]  # first and end column, first and end row
+
+
+@dataclass(frozen=True, eq=False)
+class Hole:
+    face: Face
+    left: float
+    right: float
+    bottom: float
+    top: float
+    passed: float  # the share that sightlines went right through
+    filled: float  # the share that a leaf, a blind or a niche's back fills
+    lined: bool
+    depth: float  # how far back its lining was seen, m
+
+    @property
+    def shape(self) -> shapely.Polygon:
+        return shapely.box(self.left, self.bottom, self.right, self.top)
+
+
+def find_holes(wall: WallMap, sharp: bool) -> list[Hole]:
+    """`sharp` scans miss no plain wall, so in them a clean, empty rectangle is glass."""
+    raster = wall.raster
+    evidence = (wall.passed | raster.mark(wall.recess[:, :2])) & ~wall.solid
+    count, regions = components(raster.open(~wall.solid & wall.within, THINNEST_M / 2 - raster.cell / 2))
+    boxes: list[Box] = []
+    for region in (regions == k for k in range(1, count + 1)):
+        own = evidence & raster.grow(region, raster.cell)
+        if own.sum() * raster.cell**2 > MIN_SIDE_M**2 / 8:
+            boxes += [_grown(wall, box) for box in _boxes(wall, own, _bounds(own))]
+        elif sharp and _is_clean_rectangle(wall, region):
+            boxes.append(_bounds(region))
+    return [_measure(wall, box) for box in dict.fromkeys(boxes) if _is_hole(wall, box)]
+
+
+def _bounds(mask: Mask) -> Box:
+    columns, rows = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
+    return int(columns[0]), int(columns[-1]) + 1, int(rows[0]), int(rows[-1]) + 1
+
+
+def _boxes(wall: WallMap, evidence: Mask, box: Box) -> list[Box]:
+    """Splits the evidence wherever a strip of wall runs across it, as between two windows that one shadow joins."""
+    a, b, c, d = box
+    for axis in (0, 1):
+        solid, seen = (mask[a:b, c:d].mean(axis=1 - axis) for mask in (wall.solid, evidence))
+        parts = runs(~((solid > SOLID_SHARE) | ((solid > 0.2) & (solid > 10 * seen))))
+        if parts != [(0, len(solid))]:
+            found = []
+            for start, end in parts:
+                window = np.s_[a + start : a + end, c:d] if axis == 0 else np.s_[a:b, c + start : c + end]
+                part = np.zeros_like(evidence)
+                part[window] = evidence[window]
+                found += _boxes(wall, part, _bounds(part)) if part.sum() > 5 else []
+            return found
+    return [box]
+
+
+def _grown(wall: WallMap, box: Box) -> Box:
+    """Each side moved out to where the wall, or the face, ends, if that is near."""
+    stop, limit = wall.solid | ~wall.within, round(MAX_GROWTH_M / wall.raster.cell)
+    a, b, c, d = box
+
+    def steps(shares: Floats) -> int:
+        reached = np.flatnonzero(shares[: limit + 1] > SOLID_SHARE / 2)
+        return int(reached[0]) if len(reached) else 0
+
+    across, up = stop[:, c:d].mean(axis=1), stop[a:b].mean(axis=0)
+    return a - steps(across[:a][::-1]), b + steps(across[b:]), c - steps(up[:c][::-1]), d + steps(up[d:])
+
+
+def _is_hole(wall: WallMap, box: Box) -> bool:
+    a, b, c, d = box
+    return bool(min(b - a, d - c) * wall.raster.cell > MIN_SIDE_M and wall.solid[a:b, c:d].mean() < MAX_SOLID_SHARE)
+
+
+def _is_clean_rectangle(wall: WallMap, region: Mask) -> bool:
+    a, b, c, d = _bounds(region)
+    rim = wall.raster.grow(region, 2 * wall.raster.cell) & ~region
+    return bool(
+        min(b - a, d - c) * wall.raster.cell > BARE_HOLE_M
+        and region[a:b, c:d].mean() > BARE_RIM_SHARE
+        and wall.solid[rim].mean() > BARE_RIM_SHARE
+        and wall.hidden[region].mean() < MAX_SOLID_SHARE
+    )
+
+
+def _measure(wall: WallMap, box: Box) -> Hole:
+    raster, (a, b, c, d) = wall.raster, box
+    low, high = raster.origin + raster.cell * np.array([[a, c], [b, d]])
+    inside = ((wall.recess[:, :2] > low - LINING_M) & (wall.recess[:, :2] < high + LINING_M)).all(axis=1)
+    points, normals = wall.recess[inside], wall.recess_normals[inside]
+    for axis in (0, 1):
+        # A lining gives its side to millimetres, where the map gives it to a cell.
+        for side, sign in ((low, 1), (high, -1)):
+            lining = (sign * normals[:, axis] > LINING_COSINE) & (np.abs(points[:, axis] - side[axis]) < LINING_M)
+            if lining.sum() > 10:
+                side[axis] = np.median(points[lining, axis])
+    left, bottom, right, top = wall.face.shape.bounds
+    back = raster.close(raster.mark(points[normals[:, 2] > LINING_COSINE, :2]), raster.cell)
+    lining_depths = points[np.abs(normals[:, :2]).max(axis=1, initial=0) > LINING_COSINE, 2]
+    return Hole(
+        face=wall.face,
+        left=max(float(low[0]), left),
+        right=min(float(high[0]), right),
+        bottom=max(float(low[1]), bottom),
+        top=min(float(high[1]), top),
+        passed=float((raster.close(wall.passed, EVIDENCE_GAP_M) & ~back)[a:b, c:d].mean()),
+        filled=float(back[a:b, c:d].mean()),
+        lined=len(points) * raster.cell**2 > MIN_SIDE_M**2 / 4,
+        depth=float(np.quantile(lining_depths, 0.98)) if len(lining_depths) > 10 else 0.0,
+    )

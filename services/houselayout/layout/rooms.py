@@ -1,0 +1,98 @@
+"""From floor plans to rooms: each with one floor, joined to those below it by voids."""
+
+import numpy as np
+import shapely
+
+from houselayout.geometry.regions import Region, common, grown, minus, pieces, union, without_slivers
+from houselayout.layout.bottlenecks import split_at_bottlenecks
+from houselayout.layout.floor_plan import FloorPlan, find_floor_plan
+from houselayout.layout.outlines import straighten
+from houselayout.layout.partition import faces_between, partition
+from houselayout.layout.site import Site
+from houselayout.layout.spaces import Space
+from houselayout.layout.storeys import Floor, Storey
+from houselayout.layout.voids import find_tall_part
+from houselayout.model.parameters import Parameters
+
+MIN_JOG_M = 0.06
+JOG_SIGMAS = 5.0
+MIN_ROOM_M2 = 0.6
+MIN_ROOM_WIDTH_M = 0.5
+LEDGE_M = 0.2  # a rim of floor this narrow, around a void, is where two scans of one wall differ
+MIN_VOID_M2 = 0.3
+MIN_FLOORED_SHARE = 0.05
+OPEN_AIR = (0.15, 0.5)  # with less ceiling and wall than these shares, in a building with ceilings: a terrace
+
+
+def find_rooms(site: Site, storeys: list[Storey], parameters: Parameters) -> list[Space]:
+    rooms: list[Space] = []
+    rising: dict[Space, Region] = {}
+    for storey in storeys:
+        open_below = union(rising.values())
+        plan = find_floor_plan(site, storey, open_below)
+        own = []
+        for outline in plan.spaces:
+            outline = straighten(outline, max(MIN_JOG_M, JOG_SIGMAS * site.skeleton.noise))
+            for air in _without_ledges(outline, open_below):
+                if _is_room(site, storey, plan, air, open_below):
+                    own += _rooms_in(site, storey, plan, air, open_below, parameters)
+        for room in own:
+            room.voids = [
+                (below, void)
+                for below, tall in rising.items()
+                for void in pieces(without_slivers(common(room.air, tall), MIN_JOG_M))
+                if void.area > MIN_VOID_M2
+            ]
+            room.tall = find_tall_part(site, room)
+        taken = union(room.air for room in own)
+        rising = {room: without_slivers(minus(tall, taken), LEDGE_M) for room, tall in rising.items()}
+        rising = {r: tall for r, tall in (rising | {r: r.tall for r in own}).items() if not tall.is_empty}
+        rooms += [room for room in own if room.floor]
+    return rooms
+
+
+def _without_ledges(air: shapely.Polygon, open_below: Region) -> list[shapely.Polygon]:
+    if not air.intersects(open_below):
+        return [air]
+    floor = minus(air, open_below)
+    ledges = [p for p in pieces(minus(floor, without_slivers(floor, LEDGE_M))) if p.dwithin(open_below, 1e-3)]
+    kept = minus(air, union(p for p in ledges if p.dwithin(air.exterior, 1e-3)))
+    return [piece.simplify(1e-4) for piece in pieces(without_slivers(kept, 1e-3))]
+
+
+def _is_room(site: Site, storey: Storey, plan: FloorPlan, air: shapely.Polygon, open_below: Region) -> bool:
+    floor = minus(air, open_below)
+    if floor.area < MIN_ROOM_M2 or grown(floor, -MIN_ROOM_WIDTH_M / 2).is_empty:
+        return False
+    pixels = site.raster.cells_in(floor)
+    if sum(f.plan.flat[pixels].mean() for f in storey.floors) < MIN_FLOORED_SHARE:
+        return False
+    roofed = plan.roofed.flat[pixels].mean()
+    return not (plan.looked_up and roofed < OPEN_AIR[0] and _walled_share(site, plan, air) < OPEN_AIR[1])
+
+
+def _walled_share(site: Site, plan: FloorPlan, air: shapely.Polygon) -> float:
+    walls = site.raster.grow(plan.walls, 2 * site.raster.cell)
+    return float(site.raster.read(walls, shapely.get_coordinates(air.exterior.segmentize(0.1))).mean())
+
+
+def _rooms_in(
+    site: Site, storey: Storey, plan: FloorPlan, air: shapely.Polygon, open_below: Region, parameters: Parameters
+) -> list[Space]:
+    rooms = []
+    for floor, part in _by_floor(site, storey, air):
+        parts = split_at_bottlenecks(part, plan.lines, open_below) if parameters.segment_rooms else [part]
+        height = max(floor.polygons, key=lambda polygon: common(polygon.seen, part).area).plane.offset
+        rooms += [Space(storey, floor.elevation, height, piece) for piece in parts]
+    return rooms
+
+
+def _by_floor(site: Site, storey: Storey, air: shapely.Polygon) -> list[tuple[Floor, shapely.Polygon]]:
+    pixels = site.raster.cells_in(air)
+    floors = sorted(storey.floors, key=lambda floor: -floor.plan.flat[pixels].sum())
+    floors = [floors[0], *(f for f in floors[1:] if f.plan.flat[pixels].sum() * site.raster.cell**2 > MIN_ROOM_M2)]
+    if len(floors) == 1:
+        return [(floors[0], air)]
+    heights = np.array([floor.height for floor in floors])
+    lines = faces_between(site, heights.min(), heights.max())
+    return [(floors[k], part) for k, part in partition(site, air, [floor.plan for floor in floors], lines)]

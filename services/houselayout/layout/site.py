@@ -1,0 +1,89 @@
+"""What every step of the layout looks things up in."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import shapely
+
+from houselayout.geometry.arrays import Floats, Ints, Mask
+from houselayout.geometry.crossings import SegmentIndex
+from houselayout.geometry.planes import UP, Plane
+from houselayout.geometry.raster import Raster
+from houselayout.geometry.regions import Region, heading
+from houselayout.geometry.spans import Span
+from houselayout.model.prototype import Polygon, Prototype
+from houselayout.model.skeleton import Label, Skeleton, air_margin
+
+CELL_M = 0.05
+MAX_CELLS = 4e6
+BORDER_M = 1.5
+AIR_GAP_M = 0.15
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    skeleton: Skeleton
+    prototype: Prototype
+
+    @cached_property
+    def raster(self) -> Raster:
+        """Over the whole plan."""
+        corners = np.concatenate([p.plane.lift(shapely.get_coordinates(p.shape)) for p in self.prototype.polygons])
+        cell = max(CELL_M, float(np.sqrt(np.prod(np.ptp(corners[:, :2], axis=0)) / MAX_CELLS)))
+        return Raster.around(corners[:, :2], cell, BORDER_M)
+
+    @cached_property
+    def air(self) -> SegmentIndex:
+        return SegmentIndex(self.skeleton.sightlines.origins, self.skeleton.sightlines.ends)
+
+    @property
+    def margin(self) -> float:
+        return air_margin(self.skeleton.noise)
+
+    @cached_property
+    def turn(self) -> float:
+        """The main direction of the walls, radians."""
+        return heading(
+            [foot(wall, *wall.shape.bounds[::2]) for wall in self.prototype.of("wall") if wall.seen.area > 1]
+        )
+
+    @cached_property
+    def covered(self) -> dict[Polygon, tuple[Ints, Floats]]:
+        """Each floor's and ceiling's raster cells, and its height at them."""
+        cells = {p: self.raster.cells_in(p.plan) for p in self.prototype.polygons if p.kind != "wall"}
+        return {p: (pixels, p.plane.height_at(self.raster.positions(pixels))) for p, pixels in cells.items()}
+
+    @cached_property
+    def seen_floors(self) -> dict[Polygon, Mask]:
+        return {floor: self.raster.fill(floor.seen) for floor in self.prototype.of("floor")}
+
+    @cached_property
+    def stair_points(self) -> Floats:
+        return self.skeleton.points[self.skeleton.labels == Label.STAIRS]
+
+    def passed_through(self, height: float, region: Region) -> Mask:
+        """Where sightlines cross a level plane, around a region."""
+        low, high = np.reshape(region.bounds, (2, 2))
+        crossed = self.raster.mark(self.air.crossings(Plane(UP, height), low, high, 2 * self.margin).flat)
+        return self.raster.open(self.raster.close(crossed, AIR_GAP_M), AIR_GAP_M / 2)
+
+    def points_in(self, low: Floats, high: Floats) -> Ints:
+        """The skeleton's points in a box."""
+        order, xs = self._by_x
+        near = order[np.searchsorted(xs, np.float32(low[0])) : np.searchsorted(xs, np.float32(high[0]))]
+        for axis in (2, 1):
+            values = self.skeleton.points[near, axis]
+            near = near[(values > low[axis]) & (values < high[axis])]
+        return near
+
+    @cached_property
+    def _by_x(self) -> tuple[Ints, Floats]:
+        order = np.argsort(self.skeleton.points[:, 0])
+        return order, self.skeleton.points[order, 0]
+
+
+def foot(wall: Polygon, start: float, end: float) -> Span:
+    """A stretch of a wall in plan, with the air on its left."""
+    first, second = wall.plane.lift(np.array([[end, 0.0], [start, 0.0]]))[:, :2].tolist()
+    return Span(tuple(first), tuple(second))

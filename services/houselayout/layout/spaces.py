@@ -1,0 +1,24 @@
+"""Rooms as they are before they have faces: the air over a floor, storey by storey."""
+
+from dataclasses import dataclass, field
+
+import shapely
+
+from houselayout.geometry.planes import Plane
+from houselayout.geometry.regions import Region, minus, pieces, union
+from houselayout.layout.storeys import Storey
+
+
+@dataclass(eq=False)
+class Space:
+    storey: Storey
+    elevation: float  # of its level
+    height: float  # of its own floor
+    air: shapely.Polygon  # with the voids that it looks down into
+    voids: list[tuple["Space", shapely.Polygon]] = field(default_factory=list)  # each with the space below
+    tall: Region = field(default_factory=shapely.Polygon)  # where its air goes on above the next storey's floor
+    roofs: list[tuple[Plane, shapely.Polygon]] = field(default_factory=list)
+
+    @property
+    def floor(self) -> list[shapely.Polygon]:
+        return pieces(minus(self.air, union(void for _, void in self.voids)) if self.voids else self.air)

@@ -1,0 +1,35 @@
+"""Labelled planar polygons that need not yet enclose anything."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import shapely
+
+from houselayout.geometry.planes import Plane
+from houselayout.geometry.regions import Region
+
+Kind = Literal["wall", "floor", "ceiling"]
+
+
+@dataclass(frozen=True, eq=False)
+class Polygon:
+    """All that lies on one plane. Walls are exactly upright and floors exactly level."""
+
+    kind: Kind
+    plane: Plane
+    shape: Region  # in the plane's coordinates, with holes closed
+    seen: Region  # the part that the scan has points on
+
+    @cached_property
+    def plan(self) -> Region:
+        """A floor or ceiling seen from above."""
+        return shapely.transform(self.shape, lambda flat: self.plane.lift(flat)[:, :2])
+
+
+@dataclass(frozen=True)
+class Prototype:
+    polygons: tuple[Polygon, ...]
+
+    def of(self, kind: Kind) -> list[Polygon]:
+        return [polygon for polygon in self.polygons if polygon.kind == kind]

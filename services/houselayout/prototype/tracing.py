@@ -1,0 +1,25 @@
+"""The first polygons: the outline of the points on each plane."""
+
+from houselayout.geometry.raster import Raster
+from houselayout.geometry.regions import without_holes
+from houselayout.model.prototype import Polygon
+from houselayout.model.skeleton import Skeleton
+from houselayout.prototype.planes import Support, find_planes
+
+MIN_CELL_M = 0.04
+PINHOLE_M2 = 0.03
+
+
+def trace_polygons(skeleton: Skeleton) -> list[Polygon]:
+    return [trace(support, skeleton.spacing) for support in find_planes(skeleton)]
+
+
+def cell_size(spacing: float) -> float:
+    return max(MIN_CELL_M, spacing)
+
+
+def trace(support: Support, spacing: float) -> Polygon:
+    flat, cell = support.plane.flatten(support.points), cell_size(spacing)
+    raster = Raster.around(flat, cell, 3 * cell)
+    shape = without_holes(raster.trace(raster.close(raster.mark(flat), cell), cell), PINHOLE_M2)
+    return Polygon(support.kind, support.plane, shape, shape)

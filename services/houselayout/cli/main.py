@@ -15,6 +15,7 @@ COMMANDS: list[str] = [
     "submit",
     "keys",
     "demo",
+    "evaluate",
     "simulate",
 ]
 

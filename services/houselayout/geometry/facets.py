@@ -1,74 +1,59 @@
-"""Planar polygons in space, held as shapely shapes on their planes."""
+"""A planar polygon in space, together with its plane."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
-import numpy as np
 import shapely
-from numpy.typing import ArrayLike
 
 from houselayout.geometry.arrays import Floats
+from houselayout.geometry.flats import Flat
+from houselayout.geometry.regions import Region, Ring, pieces, rings
+
+Points = Floats | Ring
 
 
 @dataclass(frozen=True)
 class Facet:
-    axes: Floats  # (3, 3) rows: the shape's x, the shape's y, the normal
-    offset: float  # the normal's dot product with any point of the plane
+    plane: Flat
     shape: shapely.Polygon
 
     @classmethod
-    def of(cls, outer: ArrayLike, holes: Sequence[ArrayLike] = ()) -> "Facet":
+    def of(cls, outer: Points, holes: Sequence[Points] = ()) -> "Facet":
         """From rings (n, 3). The normal points to the side from which `outer` runs counter-clockwise."""
-        ring = np.asarray(outer, float)
-        centre = ring.mean(axis=0)
-        moments = (ring - centre).T @ (np.concatenate([ring[1:], ring[:1]]) - centre)
-        axes = axes_about((moments - moments.T)[[1, 2, 0], [2, 0, 1]])
-        shape = shapely.Polygon(ring @ axes[:2].T, [np.asarray(hole, float) @ axes[:2].T for hole in holes])
-        return cls(axes, float(centre @ axes[2]), shape)
+        plane = Flat.of(cast(Ring, outer))
+        flat = [plane.flatten(cast(Ring, ring)) for ring in (outer, *holes)]
+        return cls(plane, shapely.Polygon(flat[0], flat[1:]))
 
     @property
     def normal(self) -> Floats:
-        return np.asarray(self.axes[2])
+        return self.plane.normal
 
-    def lift(self, flat: Floats) -> Floats:
-        """Points (..., 2) of the plane, in space."""
-        return np.asarray(flat @ self.axes[:2] + self.offset * self.axes[2])
+    @cached_property
+    def offset(self) -> float:
+        return float(self.plane.normal @ self.plane.origin)
 
     def shape_on(self, other: "Facet") -> shapely.Polygon:
         """This facet projected onto the other's plane."""
-        return shapely.transform(self.shape, lambda flat: self.lift(flat) @ other.axes[:2].T)
+        return shapely.transform(self.shape, lambda flat: other.plane.flatten(cast(Ring, self.plane.lift(flat))))
 
-    def pieces(self, shape: shapely.Geometry) -> list["Facet"]:
+    def pieces(self, shape: Region) -> list["Facet"]:
         """Each polygon of a shape on this plane, as a facet."""
-        return [Facet(self.axes, self.offset, polygon) for polygon in polygons_of(shape)]
+        return [Facet(self.plane, polygon) for polygon in pieces(shape)]
 
     @cached_property
     def rings(self) -> list[Floats]:
         """The outer ring, counter-clockwise about the normal, then the holes. No point is repeated."""
-        rings = shapely.get_rings(shapely.orient_polygons(self.shape))
-        return [self.lift(shapely.get_coordinates(ring)[:-1]) for ring in rings]
+        return [self.plane.lift(ring) for ring in rings(shapely.orient_polygons(self.shape))]
 
     @cached_property
     def triangles(self) -> Floats:
         """(t, 3, 3), counter-clockwise about the normal."""
-        flat = shapely.orient_polygons(shapely.constrained_delaunay_triangles(self.shape))
-        return self.lift(shapely.get_coordinates(flat).reshape(-1, 4, 2)[:, :3])
+        return self.plane.triangles(self.shape)
 
 
-def axes_about(normal: Floats) -> Floats:
-    """A right-handed frame (3, 3) whose last row is the unit normal. On an upright plane its middle row points up."""
-    x, y, z = normal / length if (length := np.linalg.norm(normal)) else (0.0, 0.0, 1.0)
-    level = np.hypot(x, y)
-    ux, uy = (-y / level, x / level) if level > 1e-9 else (1.0, 0.0)
-    return np.array([[ux, uy, 0.0], [-z * uy, z * ux, x * uy - y * ux], [x, y, z]])
-
-
-def polygons_of(shape: shapely.Geometry) -> list[shapely.Polygon]:
-    return [part for part in shapely.get_parts(shapely.get_parts(shape)) if part.area > 0]
-
-
-def fused(shapes: Iterable[shapely.Geometry], gap: float) -> shapely.Geometry:
+def fused(shapes: Iterable[Region], gap: float) -> Region:
     """The union of shapes, with cracks up to `gap` wide closed and no vertex left along a straight edge."""
     grown = shapely.union_all(shapely.buffer(list(shapes), gap / 2, join_style="mitre", mitre_limit=20))
     return grown.buffer(-gap / 2, join_style="mitre", mitre_limit=20).simplify(gap / 10)

@@ -8,12 +8,12 @@ from numpy.random import Generator
 
 from houselayout.simulation.apertures import add_doors, add_windows
 from houselayout.simulation.ceilings import draw_cells
-from houselayout.simulation.design import PRESETS, Design, draw_design
+from houselayout.simulation.design import PRESETS, Design, Feature, draw_design
 from houselayout.simulation.fabric import add_beams, add_door, add_garden, add_shell, add_window
 from houselayout.simulation.floors import draw_floors
 from houselayout.simulation.furnishing import Furnisher
 from houselayout.simulation.plan import Plan, Unbuildable
-from houselayout.simulation.scenery import Scenery, Workshop
+from houselayout.simulation.scenery import Label, Scenery, Workshop
 from houselayout.simulation.stairwork import add_stairs
 from houselayout.simulation.truth import scene_graph_of
 from houselayout.simulation.ways import Ways
@@ -21,6 +21,7 @@ from houselayout_shared.contracts.errors import InvalidRequest
 from houselayout_shared.contracts.scene_graph import SceneGraph
 
 MAX_ATTEMPTS = 500
+PROMISED: dict[Feature, Label] = {"mirrors": Label.MIRROR, "pillars": Label.COLUMN, "beams": Label.BEAM}
 
 
 @dataclass(frozen=True)
@@ -65,4 +66,7 @@ def _attempt(seed: int, design: Design, rng: Generator) -> Building:
     if "beams" in design.features:
         add_beams(shop, plan, rng)
     add_garden(shop, plan, rng)
-    return Building(seed, plan, ways, shop.finish())
+    scenery = shop.finish()
+    if any(feature in design.features and label not in scenery.labels for feature, label in PROMISED.items()):
+        raise Unbuildable
+    return Building(seed, plan, ways, scenery)

@@ -49,9 +49,6 @@ def write_sample(path: Path) -> float:
 
 
 def _write(building: Building, path: Path, faults: Faults | None, shoot: Shoot, progress: Progress) -> Entry:
-    def film(**changes: object) -> Film:
-        return Film(building, replace(shoot, **changes), faults)  # type: ignore[arg-type]
-
     progress("scanning", 0)
     match path.name:
         case "cloud.laz" | "cloud.ply":
@@ -59,13 +56,15 @@ def _write(building: Building, path: Path, faults: Faults | None, shoot: Shoot, 
         case "mesh.ply":
             return write_scanned(scan_mesh(building, faults), path)
         case "rgbd":
-            return write_nerfstudio(film(lens=DEPTH_LENS, pace=POSED_PACE * shoot.pace), path, True, progress)
+            sparse = replace(shoot, lens=DEPTH_LENS, pace=POSED_PACE * shoot.pace)
+            return write_nerfstudio(Film(building, sparse, faults), path, True, progress)
         case "posed":
-            return write_nerfstudio(film(), path, False, progress)
+            return write_nerfstudio(Film(building, shoot, faults), path, False, progress)
         case "photos" | "unordered":
-            return write_photos(film(), path, path.name == "unordered", progress)
+            return write_photos(Film(building, shoot, faults), path, path.name == "unordered", progress)
         case "panoramas":
-            return write_photos(film(lens=Panorama(4 * shoot.lens.width, 2 * shoot.lens.width)), path, False, progress)
+            around = replace(shoot, lens=Panorama(4 * shoot.lens.width, 2 * shoot.lens.width))
+            return write_photos(Film(building, around, faults), path, False, progress)
         case "video.mp4":
-            return write_video(film(), path, progress)
+            return write_video(Film(building, shoot, faults), path, progress)
     raise ValueError(f"No such capture: {path.name}")

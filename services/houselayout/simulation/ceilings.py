@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 from numpy.random import Generator
 
-from houselayout.geometry.facets import polygons_of
+from houselayout.geometry.regions import pieces
 from houselayout.simulation.plan import TOUCHING_M, Cell, Plan, Plane, Space, half_plane
 
 MIN_HEIGHT_UNDER_STEP_M = 2.2
@@ -16,7 +16,12 @@ def draw_cells(plan: Plan, rng: Generator) -> list[Cell]:
     for space in plan.spaces.values():
         if roof and space.roofed:
             cells += _under(roof, space, plan.floor(space.id))
-        elif "stepped" in plan.design.features and _stands_alone(plan, space) and rng.random() < 0.6:
+        elif (
+            "stepped" in plan.design.features
+            and _stands_alone(plan, space)
+            and space.type != "bathroom"
+            and rng.random() < 0.7
+        ):
             cells += _stepped(space, plan.floor(space.id), rng)
         else:
             cells.append(Cell(space.id, space.outline, plan.floor(space.id), (0, 0, space.ceiling)))
@@ -45,7 +50,7 @@ def _under(roof: list[Plane], space: Space, floor: float) -> list[Cell]:
             if other != plane:
                 crease = (other[2] - plane[2]) / (plane[0] - other[0])
                 lowest &= half_plane((crease, 0), 0 if plane[0] < other[0] else np.pi)
-        cells += [Cell(space.id, part, floor, plane) for part in polygons_of(lowest) if part.area > TOUCHING_M]
+        cells += [Cell(space.id, part, floor, plane) for part in pieces(lowest) if part.area > TOUCHING_M]
     return cells
 
 
@@ -56,7 +61,7 @@ def _stepped(space: Space, floor: float, rng: Generator) -> list[Cell]:
         np.pi / 2 * rng.integers(4),
     )
     parts = ((space.outline & dropped, low), (space.outline - dropped, space.ceiling))
-    return [Cell(space.id, piece, floor, (0, 0, z)) for part, z in parts for piece in polygons_of(part)]
+    return [Cell(space.id, piece, floor, (0, 0, z)) for part, z in parts for piece in pieces(part)]
 
 
 def _stands_alone(plan: Plan, space: Space) -> bool:

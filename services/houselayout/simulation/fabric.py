@@ -4,7 +4,9 @@ import numpy as np
 import shapely
 from numpy.random import Generator
 
-from houselayout.simulation.plan import Cell, Gap, Plan, Strip, strips_of
+from houselayout.geometry.regions import edges
+from houselayout.geometry.spans import Span
+from houselayout.simulation.plan import Cell, Gap, Plan
 from houselayout.simulation.scenery import Label, Workshop
 from houselayout.simulation.shells import boundary, cell_of
 
@@ -29,7 +31,7 @@ def add_shell(shop: Workshop, plan: Plan) -> None:
 
 
 def add_garden(shop: Workshop, plan: Plan, rng: Generator) -> None:
-    for side in strips_of(plan.envelope.envelope.buffer(rng.uniform(4, 7), join_style="mitre")):
+    for side in edges(plan.envelope.envelope.buffer(rng.uniform(4, 7), join_style="mitre")):
         shop.box(Label.FENCE, side, (0, side.length), (0, 0.08), (GROUND_Z, rng.uniform(1.1, 1.9)))
         for along in rng.uniform(0, side.length, 3):
             foot = np.append(side.at(along, rng.uniform(0.3, 1.5)), GROUND_Z)
@@ -42,12 +44,12 @@ def add_garden(shop: Workshop, plan: Plan, rng: Generator) -> None:
             shop.box(Label.BUILDING, side, (along, along + 6), (-2, -0.3), (GROUND_Z, rng.uniform(3, 7)))
 
 
-def leaf_of(door: Gap) -> Strip:
+def leaf_of(door: Gap) -> Span:
     """The door's leaf, from its hinge."""
-    along, inward = door.strip.axes
-    hinge, shut = (door.strip.start, along) if door.hinged_at_start else (door.strip.end, -along)
-    hinge = hinge + inward * (0.035 if door.angle else -0.04)
-    return Strip(hinge, hinge + door.strip.length * (np.cos(door.angle) * shut + np.sin(door.angle) * inward))
+    width, inward = door.strip.length, 0.035 if door.angle else -0.04
+    hinge, way = (0.0, 1) if door.hinged_at_start else (width, -1)
+    tip = door.strip.at(hinge + way * width * np.cos(door.angle), inward + width * np.sin(door.angle))
+    return Span(door.strip.at(hinge, inward), tip)
 
 
 def add_door(shop: Workshop, door: Gap) -> None:
@@ -84,4 +86,4 @@ def add_beams(shop: Workshop, plan: Plan, rng: Generator) -> None:
                 if line.length > 0.3:
                     ends = shapely.get_coordinates(line)[[0, -1]]
                     start, end = np.column_stack([ends, cell.top(ends) - depth / 2])
-                    shop.bar(Label.BEAM, start, end, width, depth)
+                    shop.bar(Label.BEAM, start, end, depth, width)

@@ -8,6 +8,7 @@ from numpy.random import Generator
 from houselayout.geometry.arrays import Floats, Mask
 from houselayout.geometry.transforms import affine, rotation_from_vector, transform_points
 from houselayout.simulation.building import Building
+from houselayout.simulation.walking import distances_along
 
 HOLE_RADIUS_M = (0.25, 0.7)
 DRIFT_LEVER_M = 15.0  # a metre of drift comes with the turn that moves a point this far away by a metre
@@ -30,7 +31,7 @@ class Faults:
 
     def drifted(self, poses: Floats, rng: Generator) -> Floats:
         """(n, 4, 4) poses as a tracker that knows gravity but closes no loops would report them."""
-        walked = np.append(0, np.linalg.norm(np.diff(poses[:, :3, 3], axis=0), axis=1).cumsum())
+        walked = distances_along(poses[:, :3, 3])
         if not self.drift or not walked[-1]:
             return poses
         turns = rotation_from_vector(np.outer(walked * self.drift / DRIFT_LEVER_M, [0, 0, rng.choice([-1, 1])]))

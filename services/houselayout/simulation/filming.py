@@ -13,7 +13,7 @@ from houselayout.simulation.building import Building
 from houselayout.simulation.design import Finish
 from houselayout.simulation.faults import Faults, Holes
 from houselayout.simulation.rendering import Lens, Panorama, Renderer, Sheet, pinhole, rays_of
-from houselayout.simulation.walking import CAMERA_HEIGHT_M, walk
+from houselayout.simulation.walking import CAMERA_HEIGHT_M, distances_along, walk
 
 DEPTH_NOISE = 0.006  # as a share of the depth
 DEPTH_RANGE_M = 5.0
@@ -40,7 +40,7 @@ class Film:
         self.renderer = Renderer(building, self.shoot.finish, self.shoot.sheets)
         self.poses = walk(building, self.shoot.pace, self.shoot.height)  # true, in the truth's coordinates
         if isinstance(self.lens, Panorama):
-            walked = np.append(0, np.linalg.norm(np.diff(self.poses[:, :3, 3], axis=0), axis=1).cumsum())
+            walked = distances_along(self.poses[:, :3, 3])
             self.poses = self.poses[np.unique(walked // PANORAMA_SPACING_M, return_index=True)[1]]
         rng = np.random.default_rng([building.seed, 6])
         self.capture_from_truth = self.faults.placement(rng, y_up=True)
@@ -67,7 +67,9 @@ class Film:
         if self.faults.noise:
             rng = np.random.default_rng([self.building.seed, 7, index])
             smeared = cv2.GaussianBlur(np.where(depth > 0, depth, np.float32(DEPTH_RANGE_M)), (3, 3), 0.5)
-            depth = smeared * (1 + DEPTH_NOISE * self.faults.noise * rng.standard_normal(depth.shape, np.float32))
+            depth = np.asarray(smeared, np.float32) * (
+                1 + DEPTH_NOISE * self.faults.noise * rng.standard_normal(depth.shape, np.float32)
+            )
         return np.where(known, depth, 0)
 
     def capture(self, posed: bool = False, depth: bool = False) -> Capture:

@@ -5,12 +5,12 @@ import shapely
 from numpy.random import Generator
 from shapely import Polygon
 
-from houselayout.geometry.arrays import Floats
-from houselayout.geometry.facets import polygons_of
+from houselayout.geometry.regions import edges, pieces
+from houselayout.geometry.spans import XY, Span
 from houselayout.simulation.fabric import leaf_of
 from houselayout.simulation.furniture import AGAINST_WALLS, FREE_STANDING, Maker, cartons
-from houselayout.simulation.plan import TOUCHING_M, Gap, Plan, Strip, Unbuildable, strips_of
-from houselayout.simulation.scenery import Label, Span, Workshop
+from houselayout.simulation.plan import TOUCHING_M, Gap, Plan, Unbuildable
+from houselayout.simulation.scenery import Extent, Label, Workshop
 
 BODY_RADIUS_M = 0.2
 TRIES = 12
@@ -25,16 +25,16 @@ class Furnisher:
         self.floor, self.space = plan.floor(room), plan.spaces[room]
         self.windows = [window for window in plan.windows if room in window.rooms]
         doors = [door for door in plan.doors if room in door.rooms]
-        leaves = [leaf_of(door).zone(-0.03, 0.03) for door in doors if door.angle and door.rooms[0] == room]
+        leaves = [leaf_of(door).band(-0.03, 0.03) for door in doors if door.angle and door.rooms[0] == room]
         self.free = plan.walkable(room) - shapely.union_all(leaves)
         joined = [s.outline for s in plan.spaces.values() if s is not self.space and s.level == self.space.level]
         open_sides = self.space.outline.exterior & shapely.union_all(joined).buffer(100 * TOUCHING_M)
         steps = [_doorstep(door, room) for door in doors if door.angle]
-        self.entries = shapely.points(np.reshape(steps + plan.landings(room), (-1, 2)))
-        swept = [door.strip.zone(-door.depth - 0.8, 0.95, 0.08) for door in doors]
+        self.entries = shapely.points(np.reshape([*steps, *plan.landings(room)], (-1, 2)))
+        swept = [door.strip.band(-door.depth - 0.8, 0.95, 0.08) for door in doors]
         self.keep_clear = shapely.union_all([*swept, *shapely.buffer(self.entries, 0.5), open_sides.buffer(0.6)])
-        self.walls = [strip for strip in strips_of(self.space.outline) if strip.length > 0.6]
-        self.hung: shapely.Geometry = shapely.union_all([w.strip.zone(-0.1, 0.25, 0.1) for w in self.windows])
+        self.walls = [strip for strip in edges(self.space.outline) if strip.length > 0.6]
+        self.hung: shapely.Geometry = shapely.union_all([w.strip.band(-0.1, 0.25, 0.1) for w in self.windows])
         if not self._passable(self.free):
             raise Unbuildable
 
@@ -42,12 +42,12 @@ class Furnisher:
         features = self.plan.design.features
         if "pillars" in features and self.space.outline.area > MIN_PILLARED_ROOM_M2:
             self._pillar(self.rng.random() < 0.5)
-        if not self.plan.design.furnished:
-            return
         if "mirrors" in features and self.rng.random() < 0.5:
             self._hang(
                 Label.MIRROR, self.rng.uniform(0.6, 1.4), (self.rng.uniform(0.15, 1.0), self.rng.uniform(1.8, 2.05))
             )
+        if not self.plan.design.furnished:
+            return
         for window in self.windows:
             self._dress(window)
         for maker in AGAINST_WALLS[self.space.type]:
@@ -65,7 +65,7 @@ class Furnisher:
             boxes = maker(self.rng)
             width, depth, height = np.array([box[1:] for box in boxes]).max(axis=(0, 2))
             back = self._spot(width, self.rng.uniform(0.01, 0.05) if against_wall else self.rng.uniform(0.7, 1.8))
-            zone = back.zone(0, depth)
+            zone = back.band(0, depth)
             hides = height > 0.95 and self.hung.intersects(zone)
             if not hides and self._claim(zone, height):
                 for label, x, y, z in boxes:
@@ -77,7 +77,7 @@ class Furnisher:
     def _pillar(self, round_: bool) -> None:
         side = self.rng.uniform(0.2, 0.35)
         for _ in range(TRIES):
-            zone = self._spot(side, self.rng.uniform(1.0, 2.2)).zone(0, side)
+            zone = self._spot(side, self.rng.uniform(1.0, 2.2)).band(0, side)
             if self.space.outline.contains(zone.buffer(0.8)) and self._claim(zone, 2.0):
                 top = max(
                     c.top(shapely.get_coordinates(zone)).max()
@@ -87,13 +87,13 @@ class Furnisher:
                 self.shop.prism(Label.COLUMN, zone.centroid.buffer(side / 2, 3) if round_ else zone, (self.floor, top))
                 return
 
-    def _hang(self, label: Label, width: float, height: Span) -> None:
+    def _hang(self, label: Label, width: float, height: Extent) -> None:
         for _ in range(TRIES):
             wall = self._spot(width, 0.002)
-            zone = wall.zone(0, 0.2)
+            zone = wall.band(0, 0.2)
             if not self.hung.intersects(zone) and self._fits(zone, height[1], self.plan.walkable(self.room)):
                 self.shop.box(label, wall, (0, width), (0, 0.02), (self.floor + height[0], self.floor + height[1]))
-                self.hung |= wall.zone(0, 0.7)
+                self.hung |= wall.band(0, 0.7)
                 return
 
     def _dress(self, window: Gap) -> None:
@@ -102,11 +102,12 @@ class Furnisher:
             self.shop.box(
                 Label.RADIATOR, wall, (0.1, width - 0.1), (0.04, 0.13), (self.floor + 0.15, self.floor + 0.65)
             )
-        if self.rng.random() < 0.35 and self._fits(wall.zone(0.01, 0.2, 0.3), window.top - self.floor + 0.1, self.free):
+        if self.rng.random() < 0.35 and self._fits(wall.band(0.01, 0.2, 0.3), window.top - self.floor + 0.1, self.free):
             for start in (-0.28, width - 0.12):
                 folds = [wall.at(start + 0.05 * i, 0.15 + 0.06 * (i % 2)) for i in range(9)]
                 cloth = shapely.LineString(folds).buffer(0.003, cap_style="flat", join_style="mitre")
                 self.shop.prism(Label.CURTAIN, cloth, (self.floor + 0.03, window.top + 0.1))
+            self.free -= wall.band(0, 0.25, 0.3)
 
     def _lamp(self) -> None:
         centre = self.plan.footprint(self.room).representative_point()
@@ -115,11 +116,11 @@ class Furnisher:
         if height > 2.3 and not any(self.room in well.rooms for well in self.plan.wells):
             self.shop.prism(Label.LAMP, shade, (self.floor + height - 0.14, self.floor + height))
 
-    def _spot(self, width: float, inward: float) -> Strip:
+    def _spot(self, width: float, inward: float) -> Span:
         wall = self.walls[self.rng.integers(len(self.walls))]
         slack = wall.length - width
         along = self.rng.choice([0.02, slack - 0.02, slack * self.rng.random()])  # often in a corner
-        return Strip(wall.at(along, inward), wall.at(along + width, inward))
+        return Span(wall.at(along, inward), wall.at(along + width, inward))
 
     def _fits(self, zone: Polygon, height: float, floor: shapely.Geometry) -> bool:
         clear = floor.contains(zone) and not self.keep_clear.intersects(zone)
@@ -133,11 +134,11 @@ class Furnisher:
 
     def _passable(self, free: shapely.Geometry) -> bool:
         """Whether one stretch of floor, wide enough for a person, holds most of the room and all its entries."""
-        stretches = polygons_of(free.buffer(-BODY_RADIUS_M - 0.06, 2))
+        stretches = pieces(free.buffer(-BODY_RADIUS_M - 0.06, 2))
         main = max(stretches, key=lambda stretch: stretch.area, default=Polygon())
         roomy = main.area > max(0.3, 0.8 * sum(stretch.area for stretch in stretches))
         return bool(roomy and shapely.dwithin(main, self.entries, 0.1).all())
 
 
-def _doorstep(door: Gap, room: str) -> Floats:
+def _doorstep(door: Gap, room: str) -> XY:
     return door.strip.at(door.strip.length / 2, 0.35 if room == door.rooms[0] else -door.depth - 0.35)

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from houselayout.simulation.scenery import Label, Span
+from houselayout.simulation.scenery import Extent, Label
 from houselayout_shared.contracts.scene_graph import RoomType
 
-Box = tuple[Label, Span, Span, Span]
+Box = tuple[Label, Extent, Extent, Extent]
 Maker = Callable[[Generator], list[Box]]
 
 
@@ -92,7 +92,7 @@ def cartons(rng: Generator) -> list[Box]:
     ]
 
 
-def _on_legs(label: Label, x: Span, y: Span, height: float) -> list[Box]:
+def _on_legs(label: Label, x: Extent, y: Extent, height: float) -> list[Box]:
     corners = [(a, b) for a in (min(x), max(x) - 0.04) for b in (min(y), max(y) - 0.04)]
     legs: list[Box] = [(label, (a, a + 0.04), (b, b + 0.04), (0, height - 0.035)) for a, b in corners]
     return [(label, x, y, (height - 0.035, height)), *legs]

@@ -4,8 +4,9 @@ import numpy as np
 from numpy.random import Generator
 from shapely import Polygon, box
 
+from houselayout.geometry.regions import edges
 from houselayout.simulation.design import Feature
-from houselayout.simulation.plan import Unbuildable, half_plane, one_piece, strips_of
+from houselayout.simulation.plan import Unbuildable, half_plane, one_piece
 
 INNER_WALLS_M = (0.08, 0.1, 0.115, 0.125, 0.15, 0.175, 0.24)
 USUAL_ROOM_DEPTH_M = 3.4
@@ -70,5 +71,5 @@ def check_room(outline: Polygon) -> None:
     """Refuses slivers, necks and tiny jogs."""
     reach = MIN_ROOM_WIDTH_M / 2
     roomy = outline.buffer(-reach, join_style="mitre").buffer(reach, join_style="mitre")
-    if roomy.area < max(0.99 * outline.area, 1.8) or min(s.length for s in strips_of(outline)) < MIN_WALL_LENGTH_M:
+    if roomy.area < max(0.99 * outline.area, 1.8) or min(s.length for s in edges(outline)) < MIN_WALL_LENGTH_M:
         raise Unbuildable

@@ -7,12 +7,14 @@ import shapely
 from shapely import Polygon
 
 from houselayout.geometry.arrays import Floats
-from houselayout.geometry.facets import polygons_of
+from houselayout.geometry.regions import pieces
+from houselayout.geometry.spans import XY, Span
 from houselayout.simulation.design import Design
 from houselayout_shared.contracts.scene_graph import RoomType
 
 Plane = tuple[float, float, float]  # z = a x + b y + c
 TOUCHING_M = 1e-6
+FAR_M = 100.0
 
 
 class Unbuildable(Exception):
@@ -38,37 +40,8 @@ class Cell:
     floor: float
     ceiling: Plane
 
-    def top(self, xy: Floats) -> Floats:
-        return np.asarray(xy @ self.ceiling[:2] + self.ceiling[2])
-
-
-@dataclass(frozen=True)
-class Strip:
-    """A stretch of a room's wall face. The room is on the left, going from start to end."""
-
-    start: Floats  # (2,)
-    end: Floats
-
-    @property
-    def length(self) -> float:
-        return float(np.linalg.norm(self.end - self.start))
-
-    @property
-    def axes(self) -> Floats:
-        """(2, 2) rows: along the wall, into the room."""
-        x, y = (self.end - self.start) / self.length
-        return np.array([[x, y], [-y, x]])
-
-    def at(self, along: float, inward: float = 0.0) -> Floats:
-        return np.asarray(self.start + np.array([along, inward]) @ self.axes)
-
-    def part(self, along: float, length: float) -> "Strip":
-        return Strip(self.at(along), self.at(along + length))
-
-    def zone(self, near: float, far: float, margin: float = 0.0) -> Polygon:
-        """The rectangle between two distances from the wall, `margin` longer at each end."""
-        a, b = -margin, self.length + margin
-        return Polygon(self.start + np.array([[a, near], [b, near], [b, far], [a, far]]) @ self.axes)
+    def top(self, xy: Floats | XY) -> Floats:
+        return np.asarray(np.asarray(xy) @ self.ceiling[:2] + self.ceiling[2])
 
 
 @dataclass(frozen=True)
@@ -77,7 +50,7 @@ class Gap:
 
     id: str
     rooms: tuple[str, ...]  # the strip's room, which a door opens into, then the room behind
-    strip: Strip
+    strip: Span  # along the wall's face, with the first room on its left
     depth: float
     bottom: float
     top: float
@@ -146,18 +119,13 @@ class Plan:
 def one_piece(shape: shapely.Geometry) -> Polygon:
     """The shape without slivers and without vertices along straight edges."""
     solid = shape.buffer(-1e-5, join_style="mitre").buffer(1e-5, join_style="mitre").simplify(TOUCHING_M)
-    pieces = polygons_of(solid)
-    if len(pieces) != 1:
+    parts = pieces(solid)
+    if len(parts) != 1:
         raise Unbuildable
-    return pieces[0]
-
-
-def strips_of(outline: Polygon) -> list[Strip]:
-    rings = [shapely.get_coordinates(ring) for ring in shapely.get_rings(shapely.orient_polygons(outline))]
-    return [Strip(ring[i], ring[i + 1]) for ring in rings for i in range(len(ring) - 1)]
+    return parts[0]
 
 
 def half_plane(point: tuple[float, float], heading: float) -> Polygon:
     """All on the heading's side of a point."""
-    along = 100 * np.array([np.sin(heading), -np.cos(heading)])
-    return Strip(point - along, point + along).zone(0, 100)
+    along = Span(point, (point[0] + np.sin(heading), point[1] - np.cos(heading)))
+    return along.band(0, FAR_M, FAR_M)

@@ -7,12 +7,11 @@ import cv2
 import numpy as np
 
 from houselayout.geometry.arrays import Floats, Ints, Pixels
-from houselayout.geometry.facets import axes_about
 from houselayout.model.capture import Intrinsics
 from houselayout.simulation.building import Building
 from houselayout.simulation.design import Finish
 from houselayout.simulation.scenery import Label
-from houselayout.simulation.textures import mix_paints, paint
+from houselayout.simulation.textures import mix_paints, paint, paint_axes
 from houselayout.simulation.walking import walk
 
 FOCAL_PER_WIDTH = 0.74  # a phone's main camera
@@ -62,7 +61,7 @@ class Renderer:
     def __init__(self, building: Building, finish: Finish = "textured", sheets: tuple[Sheet, ...] = ()) -> None:
         self.scenery, self.sheets = building.scenery, sheets
         self._paints = mix_paints(self.scenery, finish, building.seed)
-        self._axes = np.array([axes_about(normal) for normal in self.scenery.normals.round(6)], np.float32)
+        self._axes = paint_axes(self.scenery)
 
     def image(self, pose: Floats, lens: Lens) -> Pixels:
         """(h, w, 3) RGB."""

@@ -10,11 +10,14 @@ from houselayout.geometry.voxels import thin
 from houselayout.simulation.building import Building
 from houselayout.simulation.faults import Faults, Holes, misplaced
 from houselayout.simulation.scenery import Label
+from houselayout.simulation.ways import GRID_M
 
 TRIPOD_HEIGHT_M = 1.5
 RANGE_M = 12.0
 RANGE_NOISE_M = 0.004
 MESH_NOISE_M = 0.005
+MESH_VIEW_SPACING_M = 1.5
+LOWEST_RAY_SINE = -0.87  # the tripod hides the floor below
 DENSE_WITHIN_M = 4.0  # this near, neighbouring rays land at most the cloud's spacing apart
 
 
@@ -38,7 +41,7 @@ def scan_cloud(building: Building, faults: Faults | None = None, spacing: float 
     for pose, reported in zip(poses, faults.drifted(poses, rng), strict=True):
         rays = sphere @ pose[:3, :3].T.astype(np.float32)
         reach, hit = building.scenery.cast(pose[:3, 3], rays)
-        seen = np.flatnonzero((reach < RANGE_M) & (rays[:, 2] > -0.87))  # the tripod hides the rest
+        seen = np.flatnonzero((reach < RANGE_M) & (rays[:, 2] > LOWEST_RAY_SINE))
         points = pose[:3, 3] + rays[seen] * rng.normal(reach[seen], RANGE_NOISE_M * faults.noise)[:, None]
         kept = thin(points, spacing)
         kept = kept[holes.spare(points[kept])]
@@ -60,7 +63,9 @@ def scan_mesh(building: Building, faults: Faults | None = None, edge: float = 0.
     centres = corners.mean(axis=1)
     unseen = Holes(building, faults).spare(centres)
     seen = np.zeros_like(unseen)
-    for eye in np.concatenate([stations, building.ways.points[:: int(1.5 / 0.07) ** 2] + np.array([0, 0, 1.6])]):
+    for eye in np.concatenate(
+        [stations, building.ways.points[:: round((MESH_VIEW_SPACING_M / GRID_M) ** 2)] + np.array([0, 0, 1.6])]
+    ):
         facing = np.flatnonzero(unseen)
         facing = facing[np.einsum("ni,ni->n", eye - centres[facing], scenery.normals[sources[facing]]) > 0]
         visible = facing[scenery.first_hits(eye, centres[facing] - eye)[0] > 0.999]

@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from shapely import Polygon
 
 from houselayout.geometry.arrays import Floats, Ints
-from houselayout.geometry.facets import Facet, axes_about
-from houselayout.geometry.open3d_loader import load_open3d
-from houselayout.simulation.plan import Cell, Strip
+from houselayout.geometry.facets import Facet
+from houselayout.geometry.spans import Span
+from houselayout.geometry.tracing import Tracer
+from houselayout.geometry.transforms import frame_about, unit
+from houselayout.simulation.plan import Cell
 from houselayout.simulation.shells import sides_of
 
 
@@ -47,7 +48,7 @@ class Label(IntEnum):
     BUILDING = auto()
 
 
-Span = tuple[float, float]
+Extent = tuple[float, float]
 _BOX_CORNERS = np.array([[x, y, z] for x in (0, 1) for y in (0, 1) for z in (0, 1)])
 _BOX_QUADS = np.array([[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]])
 _BOX_TRIANGLES = _BOX_QUADS[:, [[0, 1, 2], [0, 2, 3]]].reshape(-1, 3)
@@ -62,7 +63,7 @@ class Scenery:
     @cached_property
     def normals(self) -> Floats:
         normals = np.cross(self.triangles[:, 1] - self.triangles[:, 0], self.triangles[:, 2] - self.triangles[:, 0])
-        return np.asarray(normals / np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-18))
+        return unit(normals)
 
     def cast(self, origins: Floats, directions: Floats) -> tuple[Floats, Ints]:
         """For each ray, how many of its direction's lengths it travels and the triangle it ends on: inf and -1 for sky.
@@ -81,17 +82,11 @@ class Scenery:
 
     def first_hits(self, origins: Floats, directions: Floats) -> tuple[Floats, Ints]:
         """As `cast`, but mirrors stop a ray."""
-        rays = np.empty((len(directions), 6), np.float32)
-        rays[:, :3], rays[:, 3:] = origins, directions
-        hits = self._tracer.cast_rays(load_open3d().core.Tensor.from_numpy(rays))
-        return hits["t_hit"].numpy(), hits["primitive_ids"].numpy().view(np.int32)
+        return self._tracer.first_hits(origins, directions)
 
     @cached_property
-    def _tracer(self) -> Any:
-        tracer = load_open3d().t.geometry.RaycastingScene()
-        corners = self.triangles.reshape(-1, 3).astype(np.float32)
-        tracer.add_triangles(corners, np.arange(len(corners), dtype=np.uint32).reshape(-1, 3))
-        return tracer
+    def _tracer(self) -> Tracer:
+        return Tracer(self.triangles)
 
 
 class Workshop:
@@ -103,18 +98,18 @@ class Workshop:
     def sheet(self, label: Label, facet: Facet) -> None:
         self._parts.append((label, facet.triangles))
 
-    def box(self, label: Label, wall: Strip, along: Span, inward: Span, height: Span) -> None:
+    def box(self, label: Label, wall: Span, along: Extent, inward: Extent, height: Extent) -> None:
         low, high = np.sort([along, inward, height]).T
         corners = low + _BOX_CORNERS * (high - low)
-        corners[:, :2] = wall.start + corners[:, :2] @ wall.axes
+        corners[:, :2] = np.array(wall.start) + corners[:, :2] @ np.array([wall.direction, wall.left])
         self._parts.append((label, corners[_BOX_TRIANGLES]))
 
-    def bar(self, label: Label, start: Floats, end: Floats, width: float, depth: float | None = None) -> None:
-        size = np.array([width, depth or width, np.linalg.norm(end - start)])
-        corners = start + (_BOX_CORNERS - np.array([0.5, 0.5, 0])) * size @ axes_about(end - start)
+    def bar(self, label: Label, start: Floats, end: Floats, side: float, other_side: float | None = None) -> None:
+        size = np.array([side, other_side or side, np.linalg.norm(end - start)])
+        corners = start + (_BOX_CORNERS - np.array([0.5, 0.5, 0])) * size @ frame_about(end - start)
         self._parts.append((label, corners[_BOX_TRIANGLES]))
 
-    def prism(self, label: Label, outline: Polygon, height: Span) -> None:
+    def prism(self, label: Label, outline: Polygon, height: Extent) -> None:
         inside = sides_of(Cell("", outline, height[0], (0, 0, height[1])))
         self._parts.append((label, np.concatenate([facet.triangles[:, ::-1] for facet in inside])))
 

@@ -7,7 +7,8 @@ import numpy as np
 import shapely
 
 from houselayout.geometry.facets import Facet, fused
-from houselayout.simulation.plan import Cell, Gap, strips_of
+from houselayout.geometry.regions import edges
+from houselayout.simulation.plan import Cell, Gap
 from houselayout_shared.contracts.scene_graph import SurfaceKind
 
 ROUNDING_M = 1e-4
@@ -46,7 +47,7 @@ def boundary(cells: list[Cell]) -> tuple[list[Face], list[tuple[Face, str]]]:
 
 
 def cell_of(gap: Gap) -> Cell:
-    return Cell(gap.id, gap.strip.zone(-gap.depth, 0), gap.bottom, (0, 0, gap.top))
+    return Cell(gap.id, gap.strip.band(-gap.depth, 0), gap.bottom, (0, 0, gap.top))
 
 
 def sides_of(cell: Cell) -> list[Facet]:
@@ -55,7 +56,7 @@ def sides_of(cell: Cell) -> list[Facet]:
     ceiling = [np.column_stack([ring, cell.top(ring)])[::-1] for ring in rings]
     walls = [
         [(*s.start, cell.floor), (*s.start, cell.top(s.start)), (*s.end, cell.top(s.end)), (*s.end, cell.floor)]
-        for s in strips_of(cell.outline)
+        for s in edges(cell.outline)
         if s.length > ROUNDING_M
     ]
     return [Facet.of(floor[0], floor[1:]), Facet.of(ceiling[0], ceiling[1:]), *map(Facet.of, np.array(walls))]

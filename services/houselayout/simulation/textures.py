@@ -4,6 +4,7 @@ import numba
 import numpy as np
 
 from houselayout.geometry.arrays import Floats, Ints, Pixels
+from houselayout.geometry.transforms import unit
 from houselayout.simulation.design import Finish
 from houselayout.simulation.scenery import Label, Scenery
 
@@ -18,7 +19,10 @@ _LATTICE = np.random.default_rng(0).uniform(-1, 1, (512, 512)).astype(np.float32
 
 def mix_paints(scenery: Scenery, finish: Finish, seed: int) -> Floats:
     """(t, 6) for each triangle: red, green, blue, contrast, place in the noise, and whether it repeats."""
-    draws = np.random.default_rng([seed, 2]).random((scenery.parts.max() + 1, 5))[scenery.parts]
+    rng = np.random.default_rng([seed, 2])
+    draws = rng.random((scenery.parts.max() + 1, 5))[scenery.parts]
+    things = scenery.labels > Label.CEILING  # the parts of one thing should look alike
+    draws[things, :4] = 0.3 * draws[things, :4] + 0.7 * rng.random((len(Label), 4))[scenery.labels[things]]
     bare = np.isin(scenery.labels, (Label.WALL, Label.CEILING))
     colours = np.where(bare[:, None], 150 + 35 * draws[:, :3], 60 + 60 * draws[:, 3:4] + 60 * draws[:, :3])
     colours[np.isin(scenery.labels, (Label.GRASS, Label.TREE))] *= (0.7, 1.1, 0.5)
@@ -26,6 +30,13 @@ def mix_paints(scenery: Scenery, finish: Finish, seed: int) -> Floats:
     contrast = np.where(bare, 0.004 if finish == "plain" else 0.17, 0.24)
     repeats = np.isin(scenery.labels, (Label.WALL, Label.FLOOR)) & (finish == "repeating")
     return np.column_stack([colours, contrast, np.where(repeats, 0, 400 * draws[:, 4]), repeats]).astype(np.float32)
+
+
+def paint_axes(scenery: Scenery) -> Floats:
+    """(t, 3, 3) for each triangle: a level direction on it, the direction across that, and its normal."""
+    normals = scenery.normals.round(6)
+    level = unit(np.cross([0, 0, 1], normals) + np.array([1e-4, 0, 0]))
+    return np.stack([level, np.cross(normals, level), normals], axis=1).astype(np.float32)
 
 
 def paint(points: Floats, pixel_widths: Floats, triangles: Ints, axes: Floats, paints: Floats) -> Pixels:

@@ -71,7 +71,7 @@ def _surface(face: Face, room: str, kind: str) -> Fields:
 
 
 def _reveals(gap: Gap) -> list[Fields]:
-    inward = gap.strip.axes[1]
+    inward = np.array(gap.strip.left)
     linings = [face for face in boundary([cell_of(gap)])[0] if abs(face.facet.normal[:2] @ inward) < 0.5]
     return [_surface(face, gap.rooms[0], "reveal") for face in linings]
 
@@ -88,7 +88,7 @@ def _walls(plan: Plan, faces: list[Face]) -> list[Fields]:
             )
     rim = plan.outline.exterior.buffer(1e-3)
     for name, facet in upright.items():
-        if shapely.contains_xy(rim, facet.lift(shapely.get_coordinates(facet.shape.centroid))[:, :2]).all():
+        if shapely.contains_xy(rim, facet.plane.lift(shapely.get_coordinates(facet.shape.centroid))[:, :2]).all():
             walls.append({"surfaces": [name], "thickness": round(plan.outer_wall, 5), "thickness_source": "supplied"})
     return walls
 
@@ -106,7 +106,7 @@ def _swing(door: Gap) -> Fields:
 
 def _opening(patch: Face, other: str) -> Fields:
     left, bottom, right, top = patch.facet.shape.bounds
-    corners = patch.facet.lift(np.array([[left, bottom], [right, bottom], [right, top], [left, top]]))
+    corners = patch.facet.plane.lift(np.array([[left, bottom], [right, bottom], [right, top], [left, top]]))
     return {"corners": _points(corners), "rooms": [patch.owner, other]}
 
 

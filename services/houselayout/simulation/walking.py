@@ -14,6 +14,7 @@ TURN = np.radians(6.0)  # and turns sideways
 PITCH_SWING = np.radians(19)
 PITCH_PERIOD_FRAMES = 34
 MAX_ORBIT_M = 1.1
+LOOK_AHEAD_M = 0.3
 FINE_M = 0.02
 
 
@@ -50,13 +51,9 @@ def _track(legs: list[tuple[Floats, Spot]]) -> Floats:
         arrival = 0.0
         if index:
             path = _evenly(path)
-            way = gaussian_filter1d(path[:, :2], 0.3 / FINE_M, axis=0, order=1, mode="nearest")
-            pieces.append(np.column_stack([path, np.arctan2(way[:, 1], way[:, 0])]))
+            pieces.append(np.column_stack([path, _headings(path)]))
             arrival = pieces[-1][-1, 3]
-        departure = arrival
-        if onward is not None:
-            way = gaussian_filter1d(onward[:, :2], 0.3 / FINE_M, axis=0, order=1, mode="nearest")[0]
-            departure = np.arctan2(way[1], way[0])
+        departure = arrival if onward is None else _headings(onward)[0]
         pieces.append(_orbit(spot, arrival, departure))
     track = np.concatenate(pieces)
     track[:, 3] = np.unwrap(track[:, 3])
@@ -76,6 +73,16 @@ def _orbit(spot: Spot, arrival: float, departure: float) -> Floats:
     return np.column_stack([spot.point + behind, yaw])
 
 
+def _headings(path: Floats) -> Floats:
+    way = gaussian_filter1d(path[:, :2], LOOK_AHEAD_M / FINE_M, axis=0, order=1, mode="nearest")
+    return np.asarray(np.arctan2(way[:, 1], way[:, 0]))
+
+
+def distances_along(path: Floats) -> Floats:
+    """(n,) from the start to each point of a path (n, 3)."""
+    return np.append(0, np.linalg.norm(np.diff(path, axis=0), axis=1).cumsum())
+
+
 def _evenly(path: Floats) -> Floats:
-    travelled = np.append(0, np.linalg.norm(np.diff(path, axis=0), axis=1).cumsum())
+    travelled = distances_along(path)
     return np.column_stack([np.interp(np.arange(0, travelled[-1], FINE_M), travelled, column) for column in path.T])

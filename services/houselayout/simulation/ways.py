@@ -72,9 +72,9 @@ class Ways:
         rooms = [room for room, space in plan.spaces.items() if space.level == level]
         doors = [door for door in plan.doors if door.angle and door.rooms[0] in rooms]
         floor = shapely.union_all(
-            [free[room].buffer(1e-3) for room in rooms] + [d.strip.zone(-d.depth, 0) for d in doors]
+            [free[room].buffer(1e-3) for room in rooms] + [d.strip.band(-d.depth, 0) for d in doors]
         )
-        floor -= shapely.union_all([leaf_of(door).zone(-0.03, 0.03) for door in doors])
+        floor -= shapely.union_all([leaf_of(door).band(-0.7 * GRID_M, 0.7 * GRID_M) for door in doors])
         left, front, right, back = floor.buffer(2 * GRID_M).bounds
         xy = np.stack(np.meshgrid(np.arange(left, right, GRID_M), np.arange(front, back, GRID_M)), axis=-1)
         open_ = shapely.contains_xy(floor, xy[..., 0], xy[..., 1])

@@ -32,7 +32,7 @@ def write_scanned(scanned: Scanned, path: Path) -> Entry:
         cloud.xyz = scanned.points
         cloud.write(path)
     elif scanned.triangles is None:
-        trimesh.PointCloud(scanned.points).export(path)
+        trimesh.PointCloud(scanned.points).export(path)  # type: ignore[no-untyped-call]
     else:
         trimesh.Trimesh(scanned.points, scanned.triangles, process=False).export(path)
     return {"capture_from_truth": scanned.capture_from_truth.tolist()}

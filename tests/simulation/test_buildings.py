@@ -113,6 +113,7 @@ def test_features_are_built():
     assert len(with_feature("gallery").truth.voids) == len(with_feature("gallery").truth.levels)
     assert sum(room.level == "L1" for room in with_feature("mezzanine").truth.rooms) == 1
     assert max(np.ptp(np.array(s.outer)[:, 2]) for s in with_feature("double-height").truth.surfaces) > 5
+    assert max(len(room.footprint.outer) for room in with_feature("chimneys").truth.rooms) == 8
     assert with_feature("open-plan").truth.openings
     assert any(door.angle == 0 and len(door.rooms) == 2 for door in with_feature("shut-doors").plan.doors)
     assert normals("sloped", "ceiling")[:, 2].max() > -0.99

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from houselayout_shared.contracts.errors import InvalidRequest
 
 Finish = Literal["textured", "plain", "repeating"]
-StairKind = Literal["straight", "l", "u", "spiral"]
+StairKind = Literal["straight", "l", "u", "spiral", "winder"]
 Feature = Literal[
     "split-level",
     "gallery",
@@ -26,11 +26,14 @@ Feature = Literal[
     "shut-doors",
     "mirrors",
     "clutter",
+    "chimneys",
 ]
 STAIR_KINDS: tuple[StairKind, ...] = get_args(StairKind)
 FEATURES: tuple[Feature, ...] = get_args(Feature)
 SECTIONS = FEATURES[:4]  # ways to stack rooms; a building has at most one
+SECTION_CHANCE = 0.45
 FEATURE_CHANCE = 0.3
+USUAL_LEVELS = (1, 2, 2, 3)
 CAPTURES = ("cloud.laz", "cloud.ply", "mesh.ply", "rgbd", "posed", "photos", "unordered", "panoramas", "video.mp4")
 
 
@@ -61,14 +64,15 @@ def draw_design(
     """A house. Whatever is not given is drawn at random."""
     rng = Random(seed)
     if features is None:
-        features = frozenset(
-            feature for feature in FEATURES if feature not in SECTIONS and rng.random() < FEATURE_CHANCE
-        )
         section = frozenset([rng.choice(SECTIONS)])
-        if rng.random() < 0.45 and levels in (None, *_levels_for(section)):
-            features |= section
-    allowed = _levels_for(features)
-    design = Design(levels or rng.choice([n for n in (1, 2, 2, 3) if n in allowed]), features=features)
+        features = section if rng.random() < SECTION_CHANCE and levels in (None, *_levels_for(section)) else frozenset()
+        levels = levels or rng.choice([n for n in USUAL_LEVELS if n in _levels_for(features) and (n > 1 or not stair)])
+        others = (feature for feature in FEATURES if feature not in SECTIONS and (feature != "corridor" or levels == 1))
+        features |= {feature for feature in others if rng.random() < FEATURE_CHANCE}
+    allowed = [n for n in USUAL_LEVELS if n in _levels_for(features)]
+    if stair and len(allowed) > 1:
+        allowed = [n for n in allowed if n > 1]
+    design = Design(levels or (min(allowed) if "corridor" in features else rng.choice(allowed)), features=features)
     if "split-level" in features:
         return design
     return replace(design, stair=stair or rng.choice(STAIR_KINDS))

@@ -9,6 +9,7 @@ from shapely import Polygon, box
 from houselayout.geometry.facets import fused
 from houselayout.simulation.design import Design
 from houselayout.simulation.partition import (
+    add_chimney,
     carve_corner,
     check_room,
     cut_across,
@@ -22,6 +23,7 @@ from houselayout_shared.contracts.scene_graph import RoomType
 
 Rooms = list[tuple[RoomType, Polygon]]
 MAX_BATHROOM_M2 = 6.5
+MIN_HEATED_M2 = 10.0
 
 
 @dataclass(frozen=True)
@@ -125,6 +127,8 @@ def _wing(plan: Plan, outline: Polygon | None, rng: Generator) -> Rooms:
     if "l-room" in plan.design.features:
         largest = rooms.pop(int(np.argmax([room.area for room in rooms])))
         rooms += carve_corner(largest, outline.centroid.x > 0, rng)
+    if "chimneys" in plan.design.features:
+        rooms = [add_chimney(room, rng) if room.area > MIN_HEATED_M2 else room for room in rooms]
     types: list[RoomType] = ["bedroom", "bedroom", "office", "dining_room"]
     return [("bathroom" if room.area < MAX_BATHROOM_M2 else types[rng.integers(len(types))], room) for room in rooms]
 

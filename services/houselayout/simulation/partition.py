@@ -67,6 +67,15 @@ def carve_corner(outline: Polygon, at_left: bool, rng: Generator) -> list[Polygo
     return [one_piece(outline - corner.buffer(inner_wall(rng), join_style="mitre")), one_piece(outline & corner)]
 
 
+def add_chimney(outline: Polygon, rng: Generator) -> Polygon:
+    """A breast that stands out of the longest wall, from floor to ceiling."""
+    wall, width = max(edges(outline), key=lambda edge: edge.length), rng.uniform(0.6, 1.5)
+    if wall.length < width + 2.4:
+        return outline
+    along = rng.uniform(1.1, wall.length - width - 1.1)
+    return one_piece(outline - wall.part(along, along + width).band(-0.01, rng.uniform(0.26, 0.45)))
+
+
 def check_room(outline: Polygon) -> None:
     """Refuses slivers, necks and tiny jogs."""
     reach = MIN_ROOM_WIDTH_M / 2

@@ -38,6 +38,8 @@ def draw_stair(kind: StairKind, rise: float, hall_depth: float, rng: Generator) 
         return straight(count, width, going, rng.uniform(1.4, hall_depth - count * going - 1.3))
     if kind == "l":
         return _quarter_turn(count, width, going, hall_depth, int(rng.integers(3, 5)))
+    if kind == "winder":
+        return _winder(count, width, going, hall_depth)
     if kind == "u":
         return _half_turn(count, width, going, hall_depth, rng.uniform(0.05, 0.2))
     radius = rng.uniform(0.85, 1.0)
@@ -56,6 +58,15 @@ def _quarter_turn(count: int, width: float, going: float, end: float, after: int
     second = [box(width + i * going, corner, width + (i + 1) * going, end) for i in range(after)]
     head = np.array([width + after * going + STANDING_M, end - width / 2])
     return StairShape([*first.treads, box(0, corner, width, end), *second], first.foot, head)
+
+
+def _winder(count: int, width: float, going: float, end: float) -> StairShape:
+    """A quarter turn with three wedges in place of the landing."""
+    turned = _quarter_turn(count - 2, width, going, end, 3)
+    newel, reach = (width, end - width), width * np.tan(np.pi / 6)
+    first, second = (0, end - width + reach), (width - reach, end)
+    wedges = [[newel, (0, end - width), first], [newel, first, (0, end), second], [newel, second, (width, end)]]
+    return StairShape([*turned.treads[:-4], *map(Polygon, wedges), *turned.treads[-3:]], turned.foot, turned.head)
 
 
 def _half_turn(count: int, width: float, going: float, end: float, gap: float) -> StairShape:

@@ -16,6 +16,9 @@ COMMANDS: list[str] = [
     "keys",
     "demo",
     "evaluate",
+    "correct",
+    "export",
+    "route",
     "simulate",
 ]
 

@@ -38,9 +38,17 @@ def _rooms(report: AreaReport) -> Iterator[Row]:
     for room in report.rooms:
         lowest, highest = room.headroom or (None, None)
         yield {
-            "kind": "room", "id": room.id, "level": room.level, "name": room.name, "type": room.type,
-            "area_m2": room.area, "width_m": room.width, "depth_m": room.depth, "perimeter_m": room.perimeter,
-            "height_m": highest, "min_height_m": lowest,
+            "kind": "room",
+            "id": room.id,
+            "level": room.level,
+            "name": room.name,
+            "type": room.type,
+            "area_m2": room.area,
+            "width_m": room.width,
+            "depth_m": room.depth,
+            "perimeter_m": room.perimeter,
+            "height_m": highest,
+            "min_height_m": lowest,
             "note": None if room.rectangular else "Not a rectangle: greatest width and depth",
         }
     for level in report.levels:
@@ -52,9 +60,14 @@ def _apertures(interior: Interior) -> Iterator[Row]:
     for aperture in interior.apertures:
         (bottom, top), width, room = height_range(aperture), sill_line(aperture).length, aperture.rooms[0]
         yield {
-            "kind": type(aperture).__name__.lower(), "id": aperture.id, "level": interior.rooms[room].level,
-            "area_m2": width * (top - bottom), "width_m": width, "height_m": top - bottom,
-            "sill_m": bottom - interior.floor_heights[room], "rooms": " ".join(aperture.rooms),
+            "kind": type(aperture).__name__.lower(),
+            "id": aperture.id,
+            "level": interior.rooms[room].level,
+            "area_m2": width * (top - bottom),
+            "width_m": width,
+            "height_m": top - bottom,
+            "sill_m": bottom - interior.floor_heights[room],
+            "rooms": " ".join(aperture.rooms),
         }
 
 

@@ -23,6 +23,8 @@ from houselayout_shared.contracts.scene_graph import Aperture, Level, Opening, R
 
 DEFAULT_OUTER_WALL_M = 0.3
 MAX_PARTITION_M = 0.6  # rooms closer than this have solid wall between them, whether or not their faces were paired
+MIN_RISE_M = 1.0  # a room from below whose ceiling is this far above a floor shows on that level as a void
+MIN_STOREY_M = 2.0  # a room that is less far below is the other half of a split level
 MAX_SHAFT_M2 = 1.0
 MAX_PROBE_M = 2.5
 ON_FACE_M = 0.05
@@ -62,6 +64,7 @@ class Gap:
 class Storey:
     level: Level
     rooms: list[Room]
+    faces: list[Face]  # those that a cut through the level meets
     runs: list[WallRun]
     gaps: list[Gap]
     voids: Region
@@ -79,23 +82,43 @@ def cut_storeys(interior: Interior) -> list[Storey]:
 def _storey(interior: Interior, level: Level) -> Storey:
     rooms = interior.rooms_on(level.id)
     ids = {room.id for room in rooms}
-    runs = _runs(interior, ids)
-    voids = union(region_of(void.outline) for void in interior.graph.voids if void.level == level.id)
-    air = union([voids, *(interior.footprints[room.id] for room in rooms)])
+    floors = union(interior.footprints[room.id] for room in rooms)
+    tall = _tall_rooms(interior, level, floors)
+    faces = [face for room in rooms for face in interior.faces_of(room.id) if interior.is_standing(face)]
+    faces += [face for room in tall for face in interior.faces_of(room) if face.top > level.elevation + MIN_RISE_M / 2]
+    runs = _runs(interior.graph.walls, {face.surface.id: face for face in faces})
+    voids = union([*tall.values(), *(region_of(v.outline) for v in interior.graph.voids if v.level == level.id)])
+    air = union([voids, floors])
     partitions = [run.body for run in runs if len(run.faces) == 2 and run.wall.thickness > MAX_PARTITION_M]
     inside = without_gaps(union([air, *partitions]), MAX_PARTITION_M)
     inside = without_holes(inside, MAX_SHAFT_M2).simplify(STRAIGHT_M)
     outside, outer_walls = _wrap(inside, [run for run in runs if len(run.faces) == 1])
     masonry = without_slivers(minus(outside, air), SLIVER_M)
-    gaps = [_gap(aperture, masonry) for aperture in interior.apertures if aperture.rooms[0] in ids]
-    return Storey(level, rooms, runs, gaps, voids, air, inside, outside, masonry, outer_walls)
+    gaps = [_gap(aperture, masonry) for aperture in interior.apertures if _is_on(aperture, ids)]
+    return Storey(level, rooms, faces, runs, gaps, voids, air, inside, outside, masonry, outer_walls)
 
 
-def _runs(interior: Interior, rooms: set[str]) -> list[WallRun]:
+def _is_on(aperture: Aperture, rooms: set[str]) -> bool:
+    """An opening between split levels shows on both."""
+    return aperture.rooms[0] in rooms or (isinstance(aperture, Opening) and aperture.rooms[-1] in rooms)
+
+
+def _tall_rooms(interior: Interior, level: Level, floors: Region) -> dict[str, Region]:
+    """The parts of lower rooms that rise through this level, by room."""
+    found = {}
+    for room in (
+        room for room in interior.graph.rooms if interior.floor_heights[room.id] < level.elevation - MIN_STOREY_M
+    ):
+        high = [p for p in interior.ceilings[room.id] if max(p.slope.heights(p.region)) > level.elevation + MIN_RISE_M]
+        if high:
+            found[room.id] = without_slivers(minus(union(patch.region for patch in high), floors), NOTCH_M)
+    return found
+
+
+def _runs(walls: list[Wall], on_level: dict[str, Face]) -> list[WallRun]:
     runs = []
-    for wall in interior.graph.walls:
-        faces = [interior.faces[surface] for surface in wall.surfaces if surface in interior.faces]
-        faces = [face for face in faces if face.surface.room in rooms and interior.is_standing(face)]
+    for wall in walls:
+        faces = [on_level[surface] for surface in wall.surfaces if surface in on_level]
         if not faces:
             continue
         low, high = faces[0].span.overlap(faces[-1].span)

@@ -13,7 +13,7 @@ from houselayout.exports.areas.working import (
     stairs_up_from,
 )
 from houselayout.exports.storeys import DEFAULT_OUTER_WALL_M, MAX_PARTITION_M, SLIVER_M, Storey
-from houselayout.geometry.regions import Region, common, edges, grown, lines, minus, union
+from houselayout.geometry.regions import Region, common, edges, grown, lines, minus, union, without_slivers
 from houselayout.model.interior import Interior
 from houselayout.model.names import level_names
 from houselayout.model.units import FOOT_M, length_text
@@ -22,6 +22,7 @@ from houselayout_shared.contracts.scene_graph import PlanUnits
 FULL_HEADROOM_M = 7 * FOOT_M
 MIN_HEADROOM_M = 5 * FOOT_M
 NOT_FINISHED = {"garage": "Garage", "unfinished": "Unfinished", "cellar": "Unfinished", "boiler_room": "Unfinished"}
+VOIDS = "Voids, but for the stairs that descend through them"
 TOO_LOW = "Rooms with under half their area at 7 ft"
 UNDER_SLOPES = "Ceiling below 5 ft"
 
@@ -47,8 +48,6 @@ def ansi_z765(interior: Interior, storeys: list[Storey]) -> Working:
 
 def _working(interior: Interior, storey: Storey) -> Iterator[tuple[str, float]]:
     yield "To the outside face of the outer walls", storey.outside.area
-    yield "Openings in the floor", -storey.voids.area
-    yield "Stairs that descend from this level", common(storey.voids, stairs_down_from(interior, storey)).area
     left_out = union([])
     for text, region in _uncounted(interior, storey).items():
         so_far = union([left_out, _with_its_walls(union([common(left_out, storey.air), region]), storey)])
@@ -68,7 +67,9 @@ def _uncounted(interior: Interior, storey: Storey) -> dict[str, Region]:
             found[TOO_LOW].append(floor)
         elif not low.is_empty:
             found[UNDER_SLOPES].append(low)
-    return {text: union(regions) for text, regions in found.items() if regions}
+    voids = without_slivers(minus(storey.voids, stairs_down_from(interior, storey)), SLIVER_M)
+    regions = {VOIDS: voids} | {text: union(parts) for text, parts in found.items()}
+    return {text: region for text, region in regions.items() if not region.is_empty}
 
 
 def _with_its_walls(region: Region, storey: Storey) -> Region:

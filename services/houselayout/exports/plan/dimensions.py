@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import shapely
-from shapely import LineString
+from shapely import LineString, Point
 
 from houselayout.exports.plan.lettering import Lettering
 from houselayout.exports.plan.marks import Dimension
@@ -29,11 +29,18 @@ def around(interior: Interior, storey: Storey, extent: Region, mm: float) -> Ite
             stations = [side.along(point) for point in shapely.get_coordinates(storey.outside).tolist()]
             stretches.append((min(stations), max(stations), OVERALL_MM))
         for low, high, distance in stretches:
-            dimension = Dimension(
-                side.part(low, high, -distance * mm), length_figure(high - low, units), FIGURE_MM * mm
-            )
+            line = side.part(low, high, -distance * mm)
+            reach = _reach(line, ON_FACE_M, storey), _reach(line, line.length - ON_FACE_M, storey)
+            dimension = Dimension(line, length_figure(high - low, units), FIGURE_MM * mm, reach)
             if dimension.label.width * MIN_FIGURE_ROOM < high - low:
                 yield dimension
+
+
+def _reach(line: Span, along: float, storey: Storey) -> float:
+    """How far a witness line runs before it meets the building."""
+    start = line.at(along)
+    met = storey.outside & LineString([start, line.at(along, storey.outside.envelope.length)])
+    return 0.0 if met.is_empty else float(met.distance(Point(start)))
 
 
 def _room_widths(interior: Interior, storey: Storey, side: Span) -> list[tuple[float, float]]:
@@ -59,6 +66,12 @@ def _room_widths(interior: Interior, storey: Storey, side: Span) -> list[tuple[f
 def along_walls(footprint: Region, units: PlanUnits, lettering: Lettering) -> Iterator[Dimension]:
     size = WALL_FIGURE_MM * lettering.mm
     for edge in edges(footprint.simplify(ON_FACE_M / 5)):
-        dimension = Dimension(edge.part(0, edge.length, size), length_figure(edge.length, units), size, lined=False)
-        if edge.length > MIN_MEASURED_WALL_MM * lettering.mm and lettering.first_clear([dimension.label]):
+        dimension = Dimension(
+            edge.part(0, edge.length, size), length_figure(edge.length, units), size, (-size, -size), lined=False
+        )
+        if edge.length > MIN_MEASURED_WALL_MM * lettering.mm and _is_clear(dimension, footprint, lettering):
             yield dimension
+
+
+def _is_clear(dimension: Dimension, footprint: Region, lettering: Lettering) -> bool:
+    return footprint.contains(dimension.label.box) and bool(lettering.first_clear([dimension.label]))

@@ -13,7 +13,7 @@ from houselayout.exports.plan.marks import Arc, Layer, Line, Mark
 from houselayout.exports.plan.paper import Paper, choose_paper
 from houselayout.exports.storeys import Storey, cut_storeys
 from houselayout.geometry.regions import Region, edges, heading, region_of, union
-from houselayout.geometry.spans import XY, Span
+from houselayout.geometry.spans import Span
 from houselayout.model.interior import Interior
 from houselayout.model.reshaping import moved_graph
 
@@ -25,7 +25,7 @@ DRAWING_ORDER = {layer: index for index, layer in enumerate(Layer)}
 class Drawings:
     levels: dict[str, list[Mark]]
     axis: Span  # the drawings' x axis, in layout coordinates
-    centre: XY
+    bounds: tuple[float, float, float, float]  # west, south, east and north, of all levels
     paper: Paper
 
 
@@ -45,7 +45,7 @@ def draw_levels(interior: Interior, storeys: list[Storey], report: AreaReport) -
         storey.level.id: _draw(interior, storey, report, marks, extent, paper.mm)
         for storey, marks, extent in zip(storeys, apertures, extents, strict=True)
     }
-    return Drawings(levels, axis, ((west + east) / 2, (south + north) / 2), paper)
+    return Drawings(levels, axis, (west, south, east, north), paper)
 
 
 def _draw(
@@ -54,7 +54,7 @@ def _draw(
     units, lettering = interior.graph.plan_units, Lettering(mm, storey.masonry)
     for swing in _swings(apertures):
         lettering.keep_clear(swing)
-    marks = [*fabric.floors(storey), *fabric.walls(interior, storey), *apertures]
+    marks = [*fabric.floors(storey), *fabric.walls(storey), *apertures]
     marks += heights.stairs(interior, storey, lettering)
     marks += heights.voids(interior, storey, lettering)
     marks += heights.headroom(interior, storey, lettering)

@@ -34,15 +34,17 @@ def floors(storey: Storey) -> Iterator[Mark]:
         yield Shape(Layer.ROOM, [room.footprint.outer, *room.footprint.holes], FLOOR_COLOURS.get(room.type), room.id)
 
 
-def walls(interior: Interior, storey: Storey) -> Iterator[Mark]:
-    """Solid where the capture saw either face, and pale where it saw neither."""
+def walls(storey: Storey) -> Iterator[Mark]:
+    """Solid where the capture saw either face or a person gave the wall, and pale elsewhere."""
     solid = without_slivers(minus(storey.masonry, union(gap.cut for gap in storey.gaps)), SLIVER_M)
-    faces = [face for room in storey.rooms for face in interior.faces_of(room.id) if interior.is_standing(face)]
-    unseen = [face for face in faces if face.surface.observed == 0]
+    known = {face.surface.id for face in storey.faces if face.surface.observed > 0}
+    vouched = [run for run in storey.runs if run.wall.thickness_source == "supplied" and len(run.faces) == 2]
+    known |= {face.surface.id for run in vouched for face in run.faces}
+    unseen = [face for face in storey.faces if face.surface.id not in known]
     inferred = union([])
     if unseen:
         reach = max([MAX_PARTITION_M, *(wall.thickness for wall in storey.outer_walls)])
-        seen = union(face.span.band(-reach, 0) for face in faces if face.surface.observed > 0)
+        seen = union(face.span.band(-reach, 0) for face in storey.faces if face.surface.id in known)
         behind = union(face.span.band(-reach - SLIVER_M, SLIVER_M, extend=reach) for face in unseen)
         straight_behind = union(face.span.band(-reach, 0) for face in unseen)
         doubtful = pieces(without_slivers(common(minus(behind, without_gaps(seen, reach / 2)), solid), SLIVER_M))
@@ -54,6 +56,8 @@ def walls(interior: Interior, storey: Storey) -> Iterator[Mark]:
 def apertures(interior: Interior, storey: Storey) -> Iterator[Mark]:
     for gap in storey.gaps:
         span, middle = gap.span, (gap.right + gap.left) / 2
+        if gap.left > gap.right and not isinstance(gap.aperture, Window):
+            yield Shape(Layer.THRESHOLD, rings(span.band(gap.right, gap.left)))
         if isinstance(gap.aperture, Window):
             yield Shape(Layer.WINDOW, rings(span.band(gap.right, gap.left)), "#ffffff", gap.aperture.id)
             yield Shape(Layer.WINDOW, rings(span.band(middle - GLAZING_M / 2, middle + GLAZING_M / 2)))
@@ -62,7 +66,7 @@ def apertures(interior: Interior, storey: Storey) -> Iterator[Mark]:
         elif isinstance(gap.aperture, Door):
             # A swing that nobody saw is not made up: the leaf is drawn shut.
             yield Shape(Layer.DOOR, rings(span.band(middle - LEAF_M / 2, middle + LEAF_M / 2)), None, gap.aperture.id)
-        else:
+        elif gap.left == gap.right:
             yield Line(Layer.OPENING, [span.at(0, middle), span.at(span.length, middle)])
         yield Text(Layer.TAG, gap.aperture.id, span.at(span.length / 2, gap.left + TAG_M), TAG_M, readable(span).angle)
 

@@ -36,6 +36,7 @@ class Layer(Enum):
     OVERHEAD = Pen("A-FLOR-OVHD", PALE, 0.15, dashed=True)
     STAIR = Pen("A-FLOR-STRS", GREY, 0.15, "#ffffff")
     ARROW = Pen("A-FLOR-STRS-DIRN", INK, 0.18, INK)
+    THRESHOLD = Pen("A-DOOR-THLD", PALE, 0.1, "#f7f5f0")
     OPENING = Pen("A-WALL-OPNG", PALE, 0.15, dashed=True)
     INFERRED = Pen("A-WALL-INFR", AMBER, 0.2, "#fbe3c0", dashed=True)
     WALL = Pen("A-WALL", INK, 0.1, INK)
@@ -109,6 +110,7 @@ class Dimension:
     span: Span  # the dimension line
     text: str
     size: float
+    reach: tuple[float, float]  # from each end, leftwards, to what it measures
     lined: bool = True  # if not, paper shows only the figure, beside the wall that it measures
     layer: Layer = Layer.DIMENSION
 
@@ -121,9 +123,9 @@ class Dimension:
     def parts(self) -> list[Line | Text]:
         span, tick = self.span, TICK_SIZES * self.size
         strokes = [[span.start, span.end]]
-        for end in (0, span.length):
+        for end, reach in zip((0, span.length), self.reach, strict=True):
             strokes.append([span.at(end - tick, -tick), span.at(end + tick, tick)])
-            strokes.append([span.at(end, -2 * tick), span.at(end, 2 * tick)])
+            strokes.append([span.at(end, -2 * tick), span.at(end, max(reach - 2 * tick, 2 * tick))])
         return [*(Line(self.layer, stroke) for stroke in strokes if self.lined), self.label]
 
 
@@ -155,4 +157,7 @@ def placed(mark: Mark, move: Callable[[XY], XY]) -> Mark:
             radius, start = mark.radius * unit.length, mark.start + unit.angle
             return replace(mark, centre=move(mark.centre), radius=radius, start=start)
         case Dimension():
-            return replace(mark, span=Span(move(mark.span.start), move(mark.span.end)), size=mark.size * unit.length)
+            span, (first, second) = Span(move(mark.span.start), move(mark.span.end)), mark.reach
+            return replace(
+                mark, span=span, size=mark.size * unit.length, reach=(first * unit.length, second * unit.length)
+            )

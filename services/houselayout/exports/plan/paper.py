@@ -10,8 +10,14 @@ MARGIN_MM = 10.0
 TITLE_BLOCK_MM = 24.0
 LOW_SIDE_MM, HIGH_SIDE_MM = 11.0, 17.0  # for one row of dimensions, and for two
 SIZES_MM = {
-    "A4": (297.0, 210.0), "A3": (420.0, 297.0), "A2": (594.0, 420.0), "A1": (841.0, 594.0),
-    "Letter": (279.4, 215.9), "Tabloid": (431.8, 279.4), "ANSI C": (558.8, 431.8), "ANSI D": (863.6, 558.8),
+    "A4": (297.0, 210.0),
+    "A3": (420.0, 297.0),
+    "A2": (594.0, 420.0),
+    "A1": (841.0, 594.0),
+    "Letter": (279.4, 215.9),
+    "Tabloid": (431.8, 279.4),
+    "ANSI C": (558.8, 431.8),
+    "ANSI D": (863.6, 558.8),
 }
 # A sheet grows before its scale gets too small to letter a bathroom.
 SCALES: dict[PlanUnits, dict[str, tuple[int, ...]]] = {

@@ -20,7 +20,8 @@ FIGURES_MM = 58.0  # width of the title block's right-hand part
 
 def on_paper(drawings: Drawings, point: XY) -> XY:
     left, bottom, right, top = drawings.paper.window
-    (x, y), mm = drawings.centre, drawings.paper.mm
+    (west, south, east, north), mm = drawings.bounds, drawings.paper.mm
+    x, y = (west + east) / 2, (south + north) / 2
     return (left + right) / 2 + (point[0] - x) / mm, (bottom + top) / 2 + (point[1] - y) / mm
 
 

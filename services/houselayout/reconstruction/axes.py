@@ -1,5 +1,7 @@
 """The directions that a building's surfaces face."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from houselayout.geometry.arrays import Floats
@@ -12,6 +14,15 @@ PATCHES = 160
 PATCH_RADIUS_IN_SPACINGS = 60
 MIN_PATCH_POINTS = 20
 MIN_PATCHES = 6
+
+
+@dataclass(frozen=True)
+class Patches:
+    """Planes through a few square metres of surface each."""
+
+    normals: Floats  # (p, 3)
+    weights: Floats  # (p,) the inverse of each normal's variance
+    roughness: float  # of the usual one; unlike a sample's noise, this includes a wall's slow waves
 
 
 def dominant_axes(normals: Floats) -> Floats:
@@ -28,12 +39,12 @@ def aligned_share(normals: Floats, axes: Floats) -> float:
     return float((np.abs(normals[spread(len(normals), 20_000)] @ axes.T).max(axis=1) > ALIGNED_COSINE).mean())
 
 
-def level_frame(samples: Samples, up: Floats) -> Floats:
+def level_frame(samples: Samples, patches: Patches, up: Floats) -> Floats:
     """A rotation that takes `up`, made exact, to Z, and the main walls to X and Y by the least turn.
 
     Single normals are good to a few degrees. Planes through metres of surface are good to a hundredth.
     """
-    normals, weights = _patch_normals(samples)
+    normals, weights = patches.normals, patches.weights
     if len(normals) < MIN_PATCHES:
         return turned_to_walls(up, samples.normals[spread(len(samples.normals), 20_000)], np.radians(3))
     for width in np.radians([3, 1.5, 0.7]):
@@ -67,26 +78,26 @@ def _settled(axis: Floats, normals: Floats) -> Floats:
     return axis
 
 
-def _patch_normals(samples: Samples) -> tuple[Floats, Floats]:
-    """Planes through seeded patches, each with the inverse of its variance in radians."""
+def flat_patches(samples: Samples) -> Patches:
     some = spread(len(samples.points), 40_000)
     points = (samples.points[some] - samples.points[0]).astype(np.float32)
     directions = samples.normals[some].astype(np.float32)
     squares = (points**2).sum(axis=1)
     radius = samples.spacing * max(PATCH_RADIUS_IN_SPACINGS, 8 * np.sqrt(len(samples.points) / len(some)))
-    normals, weights = [], []
+    planes = []
     for seed in spread(len(points), PATCHES):
         near = np.flatnonzero(squares - 2 * (points @ points[seed]) < radius**2 - squares[seed])
         cosines = directions[near] @ directions[seed]
         alike = near[np.abs(cosines) > 0.95]
         normal = unit(np.sign(cosines[np.abs(cosines) > 0.95]) @ directions[alike])
         if plane := _plane_through(points[alike] - points[seed], normal, samples.spacing + 2 * samples.noise):
-            normals.append(plane[0])
-            weights.append(plane[1])
-    return np.array(normals).reshape(-1, 3), np.array(weights)
+            planes.append(plane)
+    rows = np.array(planes).reshape(-1, 5)
+    return Patches(rows[:, :3], rows[:, 3], float(np.median(rows[:, 4])) if planes else 0.0)
 
 
-def _plane_through(offsets: Floats, normal: Floats, tolerance: float) -> tuple[Floats, float] | None:
+def _plane_through(offsets: Floats, normal: Floats, tolerance: float) -> tuple[float, ...] | None:
+    """The normal, its weight and the roughness."""
     centre = np.zeros(3)
     for _ in range(3):
         inliers = offsets[np.abs((offsets - centre) @ normal) <= tolerance]
@@ -98,7 +109,7 @@ def _plane_through(offsets: Floats, normal: Floats, tolerance: float) -> tuple[F
         variance = max(scatter[0] / len(inliers), (tolerance / 100) ** 2)
         tolerance = min(tolerance, 2.5 * np.sqrt(variance))
     # No real floor is truer than about a fiftieth of a degree, however many points it has.
-    return normal, 1 / (variance / max(scatter[1], 1e-30) + np.radians(0.02) ** 2)
+    return *normal, 1 / (variance / max(scatter[1], 1e-30) + np.radians(0.02) ** 2), np.sqrt(variance)
 
 
 def _levelled(up: Floats, normals: Floats, weights: Floats, width: float) -> Floats:

@@ -17,6 +17,7 @@ from houselayout.geometry.threads import in_threads
 from houselayout.geometry.transforms import affine, transform_points, transform_poses, unit
 from houselayout.geometry.voxels import COLUMN_AXES, facing_sides, runs, spread, voxel_keys
 from houselayout.model.progress import Progress
+from houselayout.model.rejections import no_room
 from houselayout.model.views import DepthView
 from houselayout.reconstruction.axes import dominant_axes
 from houselayout.reconstruction.rgbd.pixels import PHONE_NOISE, DepthPixels, trusted_pixels
@@ -27,7 +28,6 @@ from houselayout.reconstruction.samples import (
     measure_grain,
     sightlines_to,
 )
-from houselayout_shared.contracts.errors import CaptureRejected
 
 USUAL_DEPTH_M = 2.5
 MIN_ERROR_M = 0.008  # poses are no better than this, however near the surface
@@ -150,7 +150,7 @@ def _surface(cells: _Cells, grid: _Grid) -> tuple[Floats, Floats, Ints]:
     before, after = np.roll(weights, 1) * follows, np.roll(weights * follows, -1)
     starts = np.flatnonzero(~follows | (weights < 0.4 * np.minimum(before, after)))
     if len(starts) < MIN_POINTS:
-        raise _too_little()
+        raise no_room("Its depth maps show almost no surface")
     layers = cells.merged(np.arange(len(weights)), starts)
     weights = layers.sums[:, 6]
     kept = ~_overshadowed(layers.keys, weights)
@@ -164,7 +164,7 @@ def _surface(cells: _Cells, grid: _Grid) -> tuple[Floats, Floats, Ints]:
     planes = local_planes(points, near, grid.step)
     points = points - normals * (planes[:, 3] * np.einsum("ij,ij->i", planes[:, :3], normals))[:, None]
     if kept.sum() < MIN_POINTS:
-        raise _too_little()
+        raise no_room("Its depth maps show almost no surface")
     return points[kept], normals[kept], witnesses[kept] & 0xFFFFFFFF
 
 
@@ -172,8 +172,3 @@ def _overshadowed(keys: Ints, weights: Floats) -> Mask:
     """Faint layers just off a strong one in their column: the tails of its noise."""
     near = np.diff(keys, prepend=-100) <= 8
     return np.asarray(weights < 0.15 * np.maximum(np.roll(weights, 1) * near, np.roll(weights * near, -1)))
-
-
-def _too_little() -> CaptureRejected:
-    message = "The depth maps show almost no surface. Walk through the rooms, 1 to 4 m from the walls."
-    return CaptureRejected("no_room", message)

@@ -7,7 +7,7 @@ import numpy as np
 from houselayout.geometry.arrays import Floats, Mask
 from houselayout.geometry.transforms import unit
 from houselayout.geometry.voxels import spread
-from houselayout.reconstruction.axes import dominant_axes, level_frame
+from houselayout.reconstruction.axes import dominant_axes, flat_patches, level_frame
 from houselayout.reconstruction.heights import LEVEL_COSINE, clear_spans, level_planes, usual_lengths
 from houselayout.reconstruction.samples import Samples
 
@@ -31,7 +31,7 @@ def find_up(samples: Samples, poses: Floats | None = None, hint: Floats | None =
         best = np.argmax(np.abs(cosines))
         near = abs(cosines[best]) > np.cos(np.radians(MAX_HINT_ERROR_DEG))
         up = axes[best] * np.sign(cosines[best]) if near else unit(hint)
-    return np.asarray(level_frame(samples, up)[2])
+    return np.asarray(level_frame(samples, flat_patches(samples), up)[2])
 
 
 def score_directions(samples: Samples, poses: Floats | None) -> tuple[Floats, list[dict[str, float]]]:

@@ -10,7 +10,7 @@ from houselayout.geometry.transforms import affine, transform_points, transform_
 from houselayout.geometry.voxels import spread
 from houselayout.model.scan import Scan, Sightings, Sightlines
 from houselayout.model.views import Camera
-from houselayout.reconstruction.axes import level_frame
+from houselayout.reconstruction.axes import flat_patches, level_frame
 from houselayout.reconstruction.heights import floor_heights
 from houselayout.reconstruction.samples import Samples
 from houselayout_shared.contracts.options import Options
@@ -35,7 +35,8 @@ def place(
     engines: Mapping[str, str] | None = None,
 ) -> Scan:
     """`layout_from_capture` starts from the samples' own frame, which the cameras and sightings share."""
-    rotation = level_frame(samples, up)
+    patches = flat_patches(samples)
+    rotation = level_frame(samples, patches, up)
     some = samples.points[spread(len(samples.points), 20_000)] @ rotation.T
     floors = floor_heights(samples, rotation[2])
     origin = np.r_[np.median(some[:, :2], axis=0), floors[0] if len(floors) else some[:, 2].min()]
@@ -51,7 +52,7 @@ def place(
         normals=samples.normals.astype(np.float32, copy=False) @ rotation.T.astype(np.float32),
         oriented=samples.oriented,
         spacing=samples.spacing * metres_per_unit,
-        noise=samples.noise * metres_per_unit,
+        noise=max(samples.noise, patches.roughness) * metres_per_unit,
         layout_from_capture=matrix,
         scale=scale,
         sightlines=lines and Sightlines(moved(lines.origins), moved(lines.ends)),

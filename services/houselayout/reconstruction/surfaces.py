@@ -9,6 +9,7 @@ from houselayout.geometry.transforms import affine
 from houselayout.geometry.voxels import spread, thin
 from houselayout.model.capture import Geometry
 from houselayout.model.progress import Progress
+from houselayout.model.rejections import no_room
 from houselayout.model.scan import Scan
 from houselayout.reconstruction.axes import aligned_share, dominant_axes
 from houselayout.reconstruction.clouds import estimate_normals, sample_cloud
@@ -17,7 +18,6 @@ from houselayout.reconstruction.meshes import sample_mesh, winding
 from houselayout.reconstruction.placing import place, stated_up
 from houselayout.reconstruction.samples import Samples, measure_grain
 from houselayout.reconstruction.units import Units, find_units
-from houselayout_shared.contracts.errors import CaptureRejected
 from houselayout_shared.contracts.options import Options
 
 MIN_POINTS = 1000
@@ -63,7 +63,7 @@ def look_over(geometry: Geometry, options: Options) -> Overview:
         len(coarse.points) < MIN_POINTS / 4
         or aligned_share(coarse.normals, dominant_axes(coarse.normals)) < MIN_FLAT_SHARE
     ):
-        raise _no_room("The scan holds no flat floors or walls: its points are scattered")
+        raise no_room("The scan holds no flat floors or walls: its points are scattered")
     if near.triangles is not None:
         sense = winding(coarse)
         coarse = replace(coarse, normals=coarse.normals * (sense or 1), oriented=sense != 0)
@@ -75,13 +75,13 @@ def look_over(geometry: Geometry, options: Options) -> Overview:
 def _centred(geometry: Geometry) -> tuple[Geometry, Floats, float]:
     """In float32 about its middle, without what lies far outside. Also gives the distance that holds half of it."""
     if geometry.triangles is None and len(geometry.points) < MIN_POINTS:
-        raise _no_room(f"The cloud has only {len(geometry.points)} points")
+        raise no_room(f"The cloud has only {len(geometry.points)} points")
     some = geometry.points[spread(len(geometry.points), 20_000)]
     some = np.unique(some, axis=0)  # scanners write a ray with no return as one and the same point
     centre = np.median(some, axis=0)
     radius, most = np.percentile(np.linalg.norm(some - centre, axis=1), [50, 98])
     if not radius > 0:
-        raise _no_room("All of the scan's points lie in one place")
+        raise no_room("All of the scan's points lie in one place")
     points = np.subtract(geometry.points, centre, out=np.empty(geometry.points.shape, np.float32), casting="unsafe")
     inside = np.einsum("ij,ij->i", points, points) < min(STRAY_RADII * most, 100 * radius) ** 2
     if geometry.triangles is not None:
@@ -98,9 +98,3 @@ def _coarse_cloud(points: Floats, cell: float) -> Samples:
     grain = measure_grain(points, 6 * cell)
     normals, found = estimate_normals(points, grain.spacing, 0.0)
     return Samples(points[found], normals[found], False, grain.spacing, min(grain.noise, 0.25 * grain.spacing))
-
-
-def _no_room(cause: str) -> CaptureRejected:
-    return CaptureRejected(
-        "no_room", f"{cause}. Send a registered scan of whole rooms, with a point every 5 cm or less."
-    )

@@ -21,7 +21,7 @@ DOOR_HEIGHTS_M = (1.9, 2.25)
 MAX_STATED_CEILING_ERROR = 0.06  # within this, a stated height picks the unit and the sensor keeps the scale
 
 _NAMES = {"m": "metres", "cm": "centimetres", "mm": "millimetres", "ft": "feet", "in": "inches"}
-_LOG_PRIORS = {"m": 0.0, "cm": -2.0, "mm": -2.0, "ft": -2.5, "in": -3.0}
+_LOG_PRIORS = {"m": -1.0, "cm": -2.0, "mm": -2.0, "ft": -2.5, "in": -3.0}
 
 
 @dataclass(frozen=True)
@@ -31,32 +31,37 @@ class Units:
     notes: tuple[Notice, ...] = ()
 
 
-def find_units(samples: Samples, up: Floats, options: Options) -> Units:
+def find_units(samples: Samples, up: Floats, options: Options, likely: float = 1.0) -> Units:
+    """`likely` is the metres in a unit that is taken unless the heights speak against it."""
     ceilings, height = ceiling_heights(samples, up), total_height(samples, up)
     if options.units:
         _check_height(height * METRES_PER_UNIT[options.units], f"Read in {_NAMES[options.units]}, the scan is")
         return Units(METRES_PER_UNIT[options.units])
     if options.ceiling_height and ceilings:
-        return _from_stated_ceiling(ceilings, options.ceiling_height)
+        return _from_stated_ceiling(ceilings, options.ceiling_height, likely)
     lintels = lintel_heights(samples, up)
+    priors = {METRES_PER_UNIT[name]: prior for name, prior in _LOG_PRIORS.items()} | {likely: 0.0}
     scores = {
-        name: _LOG_PRIORS[name] + _likelihood([c * metres for c in ceilings], height * metres, lintels * metres)
-        for name, metres in METRES_PER_UNIT.items()
+        metres: prior + _likelihood([ceiling * metres for ceiling in ceilings], height * metres, lintels * metres)
+        for metres, prior in priors.items()
     }
-    name = max(scores, key=scores.__getitem__)
-    if not np.isfinite(scores[name]):
+    best = max(scores, key=scores.__getitem__)
+    if not np.isfinite(scores[best]):
         raise CaptureRejected(
             "no_room",
             f"The scan is {height:.3g} units high, which is no room in metres, feet, inches, centimetres or "
             "millimetres. Scan whole rooms, from floor to ceiling. If it has no true scale, give the ceiling's height.",
         )
-    message = f"The coordinates were read as {_NAMES[name]}, from the rooms' height. Give the units if that is wrong."
-    return Units(METRES_PER_UNIT[name], notes=() if name == "m" else (Notice(code="units_inferred", message=message),))
+    if best == likely:
+        return Units(best)
+    name = next(_NAMES[name] for name, metres in METRES_PER_UNIT.items() if metres == best)
+    message = f"The coordinates were read as {name}, from the rooms' height. Give the units if that is wrong."
+    return Units(best, notes=(Notice(code="units_inferred", message=message),))
 
 
-def _from_stated_ceiling(ceilings: list[float], stated: float) -> Units:
+def _from_stated_ceiling(ceilings: list[float], stated: float, likely: float) -> Units:
     for ceiling in ceilings:
-        for metres in METRES_PER_UNIT.values():
+        for metres in (likely, *METRES_PER_UNIT.values()):
             if abs(ceiling * metres / stated - 1) < MAX_STATED_CEILING_ERROR:
                 return Units(metres)
     message = f"The ceiling is {ceilings[0]:.4g} units high in the scan, which was scaled to make that {stated:g} m."

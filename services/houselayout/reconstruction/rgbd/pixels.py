@@ -37,15 +37,16 @@ class DepthPixels:
         return rays * depth[:, None], unit(normals)
 
 
-def trusted_pixels(depth: Floats, intrinsics: Intrinsics, relative_noise: float) -> DepthPixels:
-    depth, lens = pinhole_depth(depth, intrinsics)
-    known = depth > 0
-    inverse = np.divide(1, depth, out=np.zeros_like(depth), where=known)
+def trusted_pixels(
+    depth: Floats, intrinsics: Intrinsics, relative_noise: float, longest_side: int = MAX_SIDE_PX
+) -> DepthPixels:
+    depth, lens = pinhole_depth(depth, intrinsics, longest_side)
+    inverse, known = _without_pinholes(depth)
     across = cv2.Sobel(inverse, cv2.CV_32F, 1, 0, scale=lens.fx / 8, borderType=cv2.BORDER_REPLICATE)
     down = cv2.Sobel(inverse, cv2.CV_32F, 0, 1, scale=lens.fy / 8, borderType=cv2.BORDER_REPLICATE)
     steepest = np.tan(np.radians(MAX_SLANT_DEG))
     # A lone flying pixel has no slope at its own centre, but its neighbours have.
-    smooth = cv2.magnitude(across, down) * depth < steepest + relative_noise * lens.fx
+    smooth = cv2.magnitude(across, down) < inverse * (steepest + relative_noise * lens.fx)
     whole = cv2.erode(known.view(np.uint8), np.ones((3, 3), np.uint8), borderValue=(0,)).view(bool)
     good = whole & cv2.erode((smooth | ~whole).view(np.uint8), _CROSS).view(bool)
     sigma = max(1.0, SMOOTHING_RAD * lens.fx * float(np.sqrt(relative_noise / PHONE_NOISE)))
@@ -54,6 +55,16 @@ def trusted_pixels(depth: Floats, intrinsics: Intrinsics, relative_noise: float)
     slopes = [cv2.GaussianBlur(slope * weight, (0, 0), sigma) / (support + 1e-6) for slope in (across, down)]
     good &= (support > 0.25) & (cv2.magnitude(slopes[0], slopes[1]) * depth < steepest)
     return DepthPixels(lens, depth * good, cv2.merge(slopes))
+
+
+def _without_pinholes(depth: Floats) -> tuple[Floats, Mask]:
+    """Inverse depth, and where it is known. Depth that was warped into a colour camera is full of small holes."""
+    measured = depth > 0
+    inverse = np.divide(1, depth, out=np.zeros_like(depth), where=measured)
+    known = cv2.morphologyEx(measured.view(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8)).view(bool)
+    if (holes := known & ~measured).any():
+        inverse[holes] = cv2.blur(inverse, (3, 3))[holes] / cv2.blur(measured.astype(np.float32), (3, 3))[holes]
+    return inverse, known
 
 
 def pinhole_depth(depth: Floats, intrinsics: Intrinsics, longest_side: int = MAX_SIDE_PX) -> tuple[Floats, Intrinsics]:

@@ -1,0 +1,42 @@
+"""The parts of the OpenAPI document that FastAPI cannot see: streamed bodies, the key, and problems."""
+
+from typing import Any
+
+from fastapi import FastAPI
+
+from houselayout_shared.contracts.captures import Problem
+
+_BYTES = {"type": "string", "format": "binary"}
+
+BINARY_BODY = {"requestBody": {"required": True, "content": {"application/octet-stream": {"schema": _BYTES}}}}
+FORM_BODY = {
+    "requestBody": {
+        "required": True,
+        "content": {
+            "multipart/form-data": {
+                "schema": {
+                    "type": "object",
+                    "required": ["files"],
+                    "properties": {
+                        "files": {"type": "array", "minItems": 1, "items": _BYTES},
+                        "options": {"$ref": "#/components/schemas/Options"},
+                        "reference": {"type": "string", "maxLength": 200, "examples": ["job 2041"]},
+                        "webhook_url": {"type": "string", "maxLength": 2000},
+                    },
+                },
+                "encoding": {"options": {"contentType": "application/json"}},
+            }
+        },
+    }
+}
+
+
+class Api(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        document = super().openapi()
+        document["components"]["schemas"]["Problem"] = Problem.model_json_schema()
+        document["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+        for path, operations in document["paths"].items():
+            for operation in operations.values():
+                operation["security"] = [{"key": []}] if path.startswith("/v1/") else []
+        return document

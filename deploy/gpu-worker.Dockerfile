@@ -1,0 +1,29 @@
+# Reconstruction. Torch's wheels bring CUDA, so the host needs only its driver; without a GPU it runs on the CPU.
+FROM debian:12-slim
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends ca-certificates python3 python3-venv tini \
+        libegl1 libgl1 libidn2-0 libudev1 libx11-6 \
+    && rm -rf /var/lib/apt/lists/* \
+    && python3 -m venv /opt/houselayout \
+    && useradd --uid 10001 --create-home houselayout \
+    && install --directory --owner houselayout /scratch /home/houselayout/.cache
+ENV PATH=/opt/houselayout/bin:$PATH
+
+# Dependencies come first, so that a change of the code does not install them again.
+WORKDIR /src
+COPY pyproject.toml requirements.lock ./
+RUN --mount=type=cache,target=/root/.cache \
+    pip install --constraint requirements.lock uv \
+    && uv pip install --python /opt/houselayout --compile-bytecode --link-mode copy \
+        --constraint requirements.lock --requirement pyproject.toml
+COPY . .
+RUN --mount=type=cache,target=/root/.cache \
+    uv pip install --python /opt/houselayout --compile-bytecode --link-mode copy --no-deps .
+
+USER 10001
+WORKDIR /home/houselayout
+ENV HOUSELAYOUT_SCRATCH_DIR=/scratch HOUSELAYOUT_ALIVE_FILE=/tmp/alive \
+    NVIDIA_DRIVER_CAPABILITIES=compute,utility
+HEALTHCHECK --start-period=30s CMD find /tmp/alive -mmin -1 | grep -q .
+ENTRYPOINT ["tini", "--"]
+CMD ["python", "-m", "houselayout_workers", "gpu"]

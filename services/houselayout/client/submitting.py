@@ -1,0 +1,86 @@
+"""Upload, wait, download. Run again after any break, it carries on where it stopped."""
+
+import base64
+import hashlib
+import secrets
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from houselayout.client.connection import Connection
+from houselayout.client.source import Source
+from houselayout.model.progress import Progress, part
+from houselayout_shared.contracts.captures import ACTIVE, Capture
+from houselayout_shared.contracts.errors import CaptureRejected, HouseLayoutError
+from houselayout_shared.contracts.uploads import NewUpload, Order, Upload
+
+PARALLEL_CHUNKS = 3
+FIRST_POLL_S = 0.1
+LONGEST_POLL_S = 1.0
+# Lies in the results' folder until the capture has ended; what it holds makes this submission's Idempotency-Key.
+RESUME_FILE = ".submission"
+
+
+def submit(connection: Connection, capture: Path, out: Path, order: Order, progress: Progress) -> Capture:
+    source = Source(capture, leaving_out=out)
+    out.mkdir(parents=True, exist_ok=True)
+    if not (out / RESUME_FILE).exists():
+        (out / RESUME_FILE).write_text(secrets.token_hex(16))
+    identity = (out / RESUME_FILE).read_text() + source.fingerprint + order.model_dump_json()
+    upload = send(connection, source, order, hashlib.sha256(identity.encode()).hexdigest(), part(progress, 0, 0.2))
+    ended = wait(connection, f"/v1/captures/{upload.id}", part(progress, 0.2, 0.97))
+    for name in ended.files:
+        progress("downloading", 0.97)
+        download(connection, f"/v1/captures/{ended.id}/files/{name}?revision={ended.revision}", out / Path(name).name)
+    (out / RESUME_FILE).unlink()
+    if ended.error:
+        kind = CaptureRejected if ended.status == "rejected" else HouseLayoutError
+        raise kind(ended.error.code, f"{ended.error.message} (capture {ended.id})")
+    if ended.status != "succeeded":
+        raise HouseLayoutError(ended.status, f"Capture {ended.id} was {ended.status}.")
+    return ended
+
+
+def send(connection: Connection, source: Source, order: Order, idempotency_key: str, progress: Progress) -> Upload:
+    body = NewUpload(files=source.files, **dict(order)).model_dump(mode="json", exclude_none=True)
+    opened = connection.request("POST", "/v1/uploads", json=body, headers={"Idempotency-Key": idempotency_key})
+    upload = Upload.model_validate_json(opened.content)
+    if upload.status != "uploading":
+        return upload
+
+    def send_chunk(number: int) -> int:
+        data = source.read(number * upload.chunk_bytes, upload.chunk_bytes)
+        headers = {"Content-Digest": f"sha-256=:{base64.b64encode(hashlib.sha256(data).digest()).decode()}:"}
+        connection.request("PUT", f"/v1/uploads/{upload.id}/chunks/{number}", content=data, headers=headers)
+        return number
+
+    with ThreadPoolExecutor(PARALLEL_CHUNKS) as pool, connection.abandoned_on_error():
+        for number in pool.map(send_chunk, upload.missing):
+            progress("uploading", min((number + 1) * upload.chunk_bytes / source.total_bytes, 1))
+    connection.request("POST", f"/v1/uploads/{upload.id}/commit")
+    return upload
+
+
+def wait(connection: Connection, path: str, progress: Progress) -> Capture:
+    poll_s = FIRST_POLL_S
+    while (capture := Capture.model_validate_json(connection.request("GET", path).content)).status in ACTIVE:
+        progress(capture.stage or capture.status, capture.progress)
+        time.sleep(poll_s)
+        poll_s = min(poll_s * 1.05, LONGEST_POLL_S)
+    return capture
+
+
+def download(connection: Connection, path: str, target: Path) -> None:
+    """The file has its name only once it is whole."""
+    draft = target.with_name(f".{target.name}.part")
+    with draft.open("wb") as file:
+
+        def fetch_the_rest() -> None:
+            headers = {"Range": f"bytes={file.tell()}-", "Accept-Encoding": "identity"} if file.tell() else {}
+            with connection.http.stream("GET", path, headers=headers) as response:
+                if connection.checked(response).status_code == 200:
+                    file.truncate(file.seek(0))
+                file.writelines(response.iter_bytes())
+
+        connection.patiently(fetch_the_rest)
+    draft.replace(target)

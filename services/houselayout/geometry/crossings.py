@@ -70,10 +70,10 @@ def _cross(
     return found[:count].copy()
 
 
-def open_above(air: SegmentIndex, plane: Plane, raster: Raster, tops: Floats, margin: float) -> Mask:
-    """For each column of an upright face, whether one can see over its top (nan where it has none)."""
+def open_above(air: SegmentIndex, plane: Plane, raster: Raster, tops: Floats, slab: float, margin: float) -> Mask:
+    """For each column of an upright face, whether one sees between its top (nan for none) and the floor above."""
     low = np.array([raster.origin[0], np.nanmin(tops)])
-    high = np.array([raster.origin[0] + raster.cell * len(tops), np.nanmax(tops) + OVER_THE_TOP_M[1]])
+    high = np.array([raster.origin[0] + raster.cell * len(tops), min(np.nanmax(tops) + OVER_THE_TOP_M[1], slab)])
     flat = air.crossings(plane, low, high, margin).flat
     column = np.minimum(((flat[:, 0] - low[0]) / raster.cell).astype(int), len(tops) - 1)
     rise = flat[:, 1] - tops[column]

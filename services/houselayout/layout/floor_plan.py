@@ -8,14 +8,20 @@ import shapely
 from houselayout.geometry.arrays import Floats, Mask
 from houselayout.geometry.cells import Cells
 from houselayout.geometry.cuts import minimum_cut
-from houselayout.geometry.regions import Region, edges
+from houselayout.geometry.raster import components
+from houselayout.geometry.regions import Region, edges, pieces, without_gaps, without_slivers
+from houselayout.layout.back_faces import with_back_faces
 from houselayout.layout.site import Site
 from houselayout.layout.storeys import Storey
 from houselayout.layout.wall_lines import STEP_M, WallLine, barriers, find_wall_lines
 from houselayout.model.skeleton import Label
 
 # The cut's costs are in m2 of evidence, so a cost for each metre of border is in metres.
-UNSEEN_AREA_COST = 0.3
+UNSEEN_AREA_COST = 0.15
+IN_LINE_SAVING = 0.4  # an unseen wall is likelier where it continues a seen one
+SEEN_SHARE = 0.1
+CRACK_M = 0.25  # a narrower passage is where two walls just fail to meet
+THINNEST_STUB_M = 0.07  # a thinner wall with one room on both sides is a railing, a curtain or a door leaf
 UNSEEN_WALL_COST_M = 0.4
 IN_FRONT_GAIN_M = 0.5
 BEHIND_COST_M = 0.3
@@ -40,33 +46,45 @@ def find_floor_plan(site: Site, storey: Storey, rising: Region) -> FloorPlan:
     """`rising` is where the air of the storey below comes up through this one's floor."""
     raster = site.raster
     floored = np.logical_or.reduce([floor.plan for floor in storey.floors])
-    roofed, void = _roofed(site, storey), raster.fill(rising)
+    ceiling = _ceiling_heights(site, storey)
+    roofed, void = np.isfinite(ceiling), raster.fill(rising)
     looked_up = bool((roofed & floored).sum() > ROOFED_SHARE * floored.sum())
-    lines = find_wall_lines(site, storey, raster.close(roofed | void if looked_up else floored, 0.2))
+    lines = find_wall_lines(site, storey, ceiling, raster.close(roofed | void if looked_up else floored, 0.2))
     walls = barriers(site, lines)
-    inside = raster.close(floored | roofed | void | _seen_air(site, storey, walls), raster.cell)
+    seen = np.logical_or.reduce([site.seen_floors[p] for floor in storey.floors for p in floor.polygons]) | roofed
+    # Floor under objects, and air, count only on the near side of a wall: past a window lies the garden.
+    reached = components((seen | floored | _seen_air(site, storey, walls)) & ~raster.grow(walls, raster.cell))[1]
+    backed = np.bincount(reached.ravel(), seen.ravel()) > SEEN_SHARE * np.bincount(reached.ravel())
+    inside = seen | void | raster.grow(backed[reached] & (reached > 0), raster.cell)
     costs = np.stack([inside.ravel(), UNSEEN_AREA_COST * ~inside.ravel()], axis=1)
 
-    cuts = [cut for line in lines for cut in _cuts(line)] + [np.array([e.start, e.end]) for e in edges(rising)]
+    faces = with_back_faces(lines)
+    cuts = [cut for line in faces for cut in _cuts(line)] + [np.array([e.start, e.end]) for e in edges(rising)]
     cells = Cells.fitted(shapely.box(*raster.origin, *raster.end), cuts, raster, costs, site.turn)
-    trusted = trusted_lengths(cells.edges, lines)
+    trusted, maybe, in_line = _trusted_lengths(cells.edges, faces).T
     gain = cells.integrate(costs, raster) @ np.array([1.0, -1.0])
     shared = cells.right >= 0
     np.add.at(gain, cells.left, IN_FRONT_GAIN_M * trusted - UNSEEN_WALL_COST_M * cells.lengths * ~shared)
     np.add.at(gain, cells.right[shared], -BEHIND_COST_M * trusted[shared])
-    border = UNSEEN_WALL_COST_M * np.maximum(cells.lengths - 0.95 * trusted, 0)
+    border = (
+        UNSEEN_WALL_COST_M
+        * np.maximum(cells.lengths - 0.95 * maybe, 0)
+        * (1 - IN_LINE_SAVING * in_line / cells.lengths)
+    )
     chosen = minimum_cut(gain, cells.left[shared], cells.right[shared], border[shared])
-    return FloorPlan(cells.join(np.flatnonzero(chosen)), lines, walls, roofed, looked_up)
+    spaces = [part for space in cells.join(np.flatnonzero(chosen)) for part in pieces(without_slivers(space, CRACK_M))]
+    spaces = [pieces(without_gaps(space, THINNEST_STUB_M))[0] for space in spaces]
+    return FloorPlan(spaces, lines, walls, roofed, looked_up)
 
 
-def trusted_lengths(borders: Floats, lines: list[WallLine]) -> Floats:
+def _trusted_lengths(borders: Floats, lines: list[WallLine]) -> Floats:
     """How much of each edge (e, 2, 2) is a wall that faces the edge's left."""
-    trusted = np.zeros(len(borders))
+    trusted = np.zeros((len(borders), 3))
     for line in lines:
         plane = line.wall.plane
         on = np.flatnonzero(np.abs(borders @ plane.normal[:2] - plane.offset).max(axis=1) < ON_LINE_M)
         start, end = (borders[on] @ plane.axes[0, :2]).T
-        trusted[on] = np.maximum(trusted[on], line.trusted_length(start, end) * (end < start))
+        trusted[on] = np.maximum(trusted[on], line.trusted_lengths(start, end) * (end < start)[:, None])
     return trusted
 
 
@@ -75,6 +93,8 @@ def _cuts(line: WallLine) -> list[Floats]:
     stretches = line.stretches(line.trust > 0)
     if not stretches:
         return []
+    if line.assumed:
+        return [line.at(np.array([start - WALL_END_M, end + WALL_END_M])) for start, end in stretches]
     reach = min(LINE_REACH_M, 0.5 + 2 * line.trust.sum() * STEP_M)
     cuts = [line.at(np.array([stretches[0][0] - reach, stretches[-1][1] + reach]))]
     for start, end in stretches:
@@ -84,13 +104,14 @@ def _cuts(line: WallLine) -> list[Floats]:
     return cuts
 
 
-def _roofed(site: Site, storey: Storey) -> Mask:
-    roofed = np.zeros(site.raster.shape, bool)
+def _ceiling_heights(site: Site, storey: Storey) -> Floats:
+    heights = np.full(site.raster.shape, np.nan)
     for ceiling in site.prototype.of("ceiling"):
         pixels, z = site.covered[ceiling]
         headroom = 0.0 if ceiling.plane.normal[2] > -1 else MIN_HEADROOM_M
-        roofed.flat[pixels[(z > storey.base.flat[pixels] + headroom) & (z < storey.top.flat[pixels])]] = True
-    return roofed
+        own = (z > storey.base.flat[pixels] + headroom) & (z < storey.top.flat[pixels])
+        heights.flat[pixels[own]] = np.fmin(heights.flat[pixels[own]], z[own])
+    return heights
 
 
 def _seen_air(site: Site, storey: Storey, walls: Mask) -> Mask:

@@ -56,7 +56,7 @@ def describe(site: Site, building: Building, provenance: graph.Provenance) -> gr
             for seen in [float(aperture.hole.lined)]
             for room, ring in reveals(aperture)
         ],
-        walls=_walls({face: id_ for face, id_ in faces.items() if face.kind == "wall"}, apertures),
+        walls=_walls({face: id_ for face, id_ in faces.items() if face.kind == "wall"}, apertures, building.observed),
         doors=[_door(site, door, f"D{k}", rooms) for k, door in enumerate(doors, 1)],
         windows=[
             graph.Window(id=f"W{k}", corners=_corners(window), rooms=[rooms[room] for room in window.rooms])
@@ -113,7 +113,7 @@ def _surface(face: Face, id_: str, room: str, observed: float) -> graph.Surface:
     return graph.Surface(id=id_, room=room, kind=face.kind, outer=outer, holes=holes, observed=round(observed, 2))
 
 
-def _walls(faces: dict[Face, str], apertures: list[Aperture]) -> list[graph.Wall]:
+def _walls(faces: dict[Face, str], apertures: list[Aperture], observed: dict[Face, float]) -> list[graph.Wall]:
     pairs = pair_faces(list(faces))
     backed = Counter[Face]()
     for first, second, _, area in pairs:
@@ -121,7 +121,7 @@ def _walls(faces: dict[Face, str], apertures: list[Aperture]) -> list[graph.Wall
     # Indoors one sees an outer wall's thickness only in part, at its windows.
     depths = [a.hole.depth for a in apertures if a.far_face is None and a.hole.depth]
     outer = round(max(float(np.median(depths)), MIN_OUTER_WALL_M), 2) if depths else USUAL_OUTER_WALL_M
-    walls = [([faces[a], faces[b]], round(gap, 4), True) for a, b, gap, _ in pairs]
+    walls = [([faces[a], faces[b]], round(gap, 4), min(observed[a], observed[b]) > 0) for a, b, gap, _ in pairs]
     walls += [([id_], outer, False) for f, id_ in faces.items() if backed[f] < 100 * (1 - OUTER_SHARE) * f.shape.area]
     return [
         graph.Wall(id=f"WL{k}", surfaces=ids, thickness=gap, thickness_source="measured" if measured else "assumed")

@@ -22,6 +22,9 @@ DOORWAY_M = 1.35
 DOORWAY_TRUST = 0.6
 DOOR_TOP_M = 2.15
 MIN_LENGTH_M = 0.1
+LONG_WALL_M = 1.5
+MEETS_CEILING_M = 0.12
+CORNER_M = 0.12  # the most by which a wall's seen end may miss its corner
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,25 +33,32 @@ class WallLine:
     along: Floats  # (n,) the middle of each column, in the wall's coordinates
     trust: Floats  # (n,) 0 to 1
     beam: Mask  # (n,) where it only hangs from the ceiling
+    assumed: bool = False  # never seen: it may bound a room, but is no evidence for one
 
     def at(self, along: Floats, in_front: float = 0.0) -> Floats:
         plane = self.wall.plane
         return np.asarray(np.outer(along, plane.axes[0, :2]) + (plane.offset + in_front) * plane.normal[:2])
 
-    def trusted_length(self, start: Floats, end: Floats) -> Floats:
+    def trusted_lengths(self, start: Floats, end: Floats) -> Floats:
+        """(n, 3) for each stretch: the least and the most of it that may be wall, and how much the line runs on."""
         stations = np.append(self.along - STEP_M / 2, self.along[-1] + STEP_M / 2)
-        total = np.append(0, np.cumsum(self.trust)) * STEP_M
-        return np.asarray(np.abs(np.interp(end, stations, total) - np.interp(start, stations, total)))
+        reach = round(CORNER_M / STEP_M)
+        windows = np.lib.stride_tricks.sliding_window_view(np.pad(self.trust, reach), 2 * reach + 1)
+        totals = [np.append(0, np.cumsum(t)) * STEP_M for t in (windows[:, 1:-1].min(axis=1), windows.max(axis=1))]
+        least, most = (np.interp(end, stations, total) - np.interp(start, stations, total) for total in totals)
+        return np.abs(
+            np.c_[least * (not self.assumed), most, (end - start) * min(self.trust.sum() * STEP_M / LONG_WALL_M, 1)]
+        )
 
     def stretches(self, flags: Mask) -> list[tuple[float, float]]:
         return [(self.along[a] - STEP_M / 2, self.along[b - 1] + STEP_M / 2) for a, b in runs(flags)]
 
 
-def find_wall_lines(site: Site, storey: Storey, indoors: Mask) -> list[WallLine]:
+def find_wall_lines(site: Site, storey: Storey, ceiling: Floats, indoors: Mask) -> list[WallLine]:
     """`indoors` is where the storey has a ceiling, or would have one if the scan had looked up."""
     low, high = storey.base.min(), storey.top.max()
     walls = [w for w in site.prototype.of("wall") if w.shape.bounds[3] > low and w.shape.bounds[1] < high]
-    lines = [line for wall in walls if (line := _line(site, storey, wall, indoors))]
+    lines = [line for wall in walls if (line := _line(site, storey, wall, ceiling, indoors))]
     standing = site.raster.grow(barriers(site, lines), STEP_M)
     return [_bridge_doorways(site, storey, line, standing) for line in lines]
 
@@ -58,7 +68,7 @@ def barriers(site: Site, lines: list[WallLine]) -> Mask:
     return site.raster.mark(np.concatenate([np.zeros((0, 2)), *feet]))
 
 
-def _line(site: Site, storey: Storey, wall: Polygon, indoors: Mask) -> WallLine | None:
+def _line(site: Site, storey: Storey, wall: Polygon, ceiling: Floats, indoors: Mask) -> WallLine | None:
     left, bottom, right, top = wall.shape.bounds
     raster = Raster.around(np.array([[left - DOORWAY_M, bottom], [right + DOORWAY_M, top]]), STEP_M)
     along, z = raster.centres(0), raster.centres(1)
@@ -70,9 +80,13 @@ def _line(site: Site, storey: Storey, wall: Polygon, indoors: Mask) -> WallLine 
     if present.sum() * STEP_M < MIN_LENGTH_M:
         return None
     tops = np.where(present, np.where(solid, z, -np.inf).max(axis=1), np.nan)
-    overlooked = open_above(site.air, wall.plane, raster, tops, site.margin) & (tops < slab[:, 0])
+    overlooked = open_above(site.air, wall.plane, raster, tops, slab[present].min() + SLAB_M, site.margin) & (
+        tops < slab[:, 0]
+    )
     overlooked = np.convolve(overlooked, np.ones(5), "same") > 1
-    trust = np.minimum(solid.sum(axis=1) * STEP_M / SURE_HEIGHT_M, 1) * ~overlooked
+    # However little there is of it over a glass front, a wall that meets the ceiling ends the room.
+    meets_ceiling = np.abs(tops - ceiling.flat[front]) < MEETS_CEILING_M
+    trust = np.clip(solid.sum(axis=1) * STEP_M / SURE_HEIGHT_M, 0.8 * meets_ceiling, 1) * ~overlooked
 
     hanging = present & ~(solid & (z > base + WAIST_M[0]) & (z < base + WAIST_M[1])).any(axis=1)
     underside = np.where(solid & (z > base + WAIST_M[1]), z - base, np.inf).min(axis=1)

@@ -3,8 +3,9 @@
 from houselayout.geometry.crossings import SegmentIndex
 from houselayout.model.parameters import Parameters
 from houselayout.model.prototype import Prototype
-from houselayout.model.skeleton import Skeleton
+from houselayout.model.skeleton import Skeleton, air_margin
 from houselayout.prototype.holes import close_holes
+from houselayout.prototype.optimisation import optimise
 from houselayout.prototype.planes import find_planes
 from houselayout.prototype.tracing import trace
 
@@ -13,7 +14,8 @@ def fit_prototype(skeleton: Skeleton, parameters: Parameters) -> Prototype:
     air = SegmentIndex(skeleton.sightlines.origins, skeleton.sightlines.ends)
     supports = find_planes(skeleton)
     polygons = [trace(support, skeleton.spacing) for support in supports]
-    polygons = [polygon for polygon in polygons if not polygon.shape.is_empty]
+    if parameters.fit_prototype:
+        polygons = optimise(polygons, supports, air, air_margin(skeleton.noise), parameters)
     if parameters.close_holes:
         polygons = close_holes(polygons, skeleton, air)
     return Prototype(tuple(polygons))

@@ -1,5 +1,7 @@
 """The first polygons: the outline of the points on each plane."""
 
+import shapely
+
 from houselayout.geometry.raster import Raster
 from houselayout.geometry.regions import without_holes
 from houselayout.model.prototype import Polygon
@@ -22,4 +24,6 @@ def trace(support: Support, spacing: float) -> Polygon:
     flat, cell = support.plane.flatten(support.points), cell_size(spacing)
     raster = Raster.around(flat, cell, 3 * cell)
     shape = without_holes(raster.trace(raster.close(raster.mark(flat), cell), cell), PINHOLE_M2)
+    if shape.is_empty:
+        shape = shapely.box(*flat.min(axis=0), *(flat.max(axis=0) + cell))
     return Polygon(support.kind, support.plane, shape, shape)

@@ -1,5 +1,7 @@
 """Paper 4.2: superpoints, and a label for each from its geometry and context."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.spatial import cKDTree
 
@@ -8,24 +10,27 @@ from houselayout.geometry.crossings import SegmentIndex
 from houselayout.geometry.raster import Raster
 from houselayout.model.rejections import no_room
 from houselayout.model.scan import Scan, Sightlines
-from houselayout.model.skeleton import Label, Skeleton, air_margin
+from houselayout.model.skeleton import Label, Skeleton
 from houselayout.skeleton.ceilings import find_ceilings
 from houselayout.skeleton.floors import CELL_M, Floor, find_floors
 from houselayout.skeleton.grid import Grid
 from houselayout.skeleton.patches import Patch, make_patches
 from houselayout.skeleton.stairs import find_flights, stair_body
-from houselayout.skeleton.superpoints import find_superpoints
+from houselayout.skeleton.superpoints import find_superpoints, plane_tolerance, roughness
 from houselayout.skeleton.viewpoints import infer_sightlines
 from houselayout.skeleton.walls import find_recesses, find_walls
 
 INDOOR_REACH_M = 2.0  # from the nearest floor or ceiling
 BELOW_FLOOR_M = 0.2
+REGROW_RATIO = 1.3
 
 
 def extract_skeleton(scan: Scan) -> Skeleton:
     grid = Grid.around(scan.points, scan.spacing)
-    superpoints = find_superpoints(scan, grid)
-    patches = make_patches(scan.points, scan.normals, superpoints, scan.spacing)
+    superpoints, patches = _segment(scan, grid)
+    if plane_tolerance(noise := roughness(scan, patches)) > REGROW_RATIO * plane_tolerance(scan.noise):
+        scan = replace(scan, noise=noise)
+        superpoints, patches = _segment(scan, grid)
     if not patches:
         raise no_room("It has no flat surface")
     sightlines = scan.sightlines
@@ -41,8 +46,8 @@ def extract_skeleton(scan: Scan) -> Skeleton:
         raise no_room("No floor can be seen in it")
     flights = find_flights(patches, floors, plan)
     air = SegmentIndex(sightlines.origins, sightlines.ends)
-    walls = find_walls(patches, floors, air, air_margin(scan.noise))
     ceilings = find_ceilings(patches, floors, plan, scan.spacing)
+    walls = find_walls(patches, floors, ceilings, air, scan.noise)
 
     # Where a patch is several of these, the later one holds.
     found = {
@@ -75,6 +80,11 @@ def extract_skeleton(scan: Scan) -> Skeleton:
         warnings=scan.warnings,
         engines=scan.engines | {"labels": "geometry"},
     )
+
+
+def _segment(scan: Scan, grid: Grid) -> tuple[Ints, list[Patch]]:
+    superpoints = find_superpoints(scan, grid)
+    return superpoints, make_patches(scan.points, scan.normals, superpoints, scan.spacing)
 
 
 def _mark_outdoors(labels: Ints, points: Floats, floors: list[Floor], plan: Raster) -> None:

@@ -13,6 +13,7 @@ SAME_FLOOR_M = 0.07
 STOREY_M = 1.9  # floors closer than this cannot lie above one another
 HEADROOM_M = 1.5
 ROOFED_SHARE = 0.2
+WELL_ROOFED_SHARE = 0.8  # in a scan that looked up this well, a floor with no ceiling is outdoors
 MIN_FLOOR_M2 = 1.0
 MIN_FLOOR_WIDTH_M = 0.7
 SINGLE_STEP_M = 0.26  # nothing this low is furniture, if one can stand on it
@@ -37,19 +38,24 @@ class Floor:
 def find_floors(patches: list[Patch], viewpoints: Floats, raster: Raster, noise: float) -> list[Floor]:
     """The building's floors, from the lowest up."""
     overhead = np.concatenate([np.zeros((0, 3))] + [p.points for p in patches if p.plane.normal[2] < -0.3])
-    candidates = []
+    candidates, roofed = [], {}
     for group in _by_height([p for p in patches if p.faces_up], SAME_FLOOR_M + noise):
         if sum(p.area for p in group) > MIN_FLOOR_M2 / 2 and (indoor := _indoors(group, overhead, viewpoints, raster)):
             plan = raster.close(raster.mark(np.concatenate([p.points[:, :2] for p in indoor])), CELL_M)
             area, width = float(plan.sum() * raster.cell**2), raster.widest(plan)
             if area > MIN_FLOOR_M2 and width >= MIN_FLOOR_WIDTH_M:
                 candidates.append(Floor(group[0].height, indoor, plan, area, width))
+                roofed[candidates[-1]] = raster.mark(overhead[overhead[:, 2] > group[0].height + HEADROOM_M, :2])[
+                    plan
+                ].mean()
+    if any(share > WELL_ROOFED_SHARE and floor.area > SPLIT_LEVEL_M2 for floor, share in roofed.items()):
+        candidates = [floor for floor in candidates if roofed[floor] > ROOFED_SHARE / 2]
     floors: list[Floor] = []
     for floor in sorted(candidates, key=lambda f: -f.area):
         rivals = [f for f in candidates if f.area > RIVAL_SHARE * floor.area and f.height < floor.height]
         gap = min((abs(f.height - floor.height) for f in floors + rivals), default=np.inf)
         wide = floor.width > SPLIT_LEVEL_WIDTH_M and floor.area > SPLIT_LEVEL_M2
-        step = gap < SINGLE_STEP_M and floor.width > STEP_FLOOR_WIDTH_M
+        step = floor.width > STEP_FLOOR_WIDTH_M and any(abs(f.height - floor.height) < SINGLE_STEP_M for f in floors)
         if gap > STOREY_M or ((wide or step) and not _covers_a_floor(floor, floors)):
             floors.append(floor)
     return sorted(floors, key=lambda f: f.height)

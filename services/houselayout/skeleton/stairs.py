@@ -26,7 +26,7 @@ def find_flights(patches: list[Patch], floors: list[Floor], raster: Raster) -> l
     treads = {
         p: shapely.MultiPoint(p.sample(400)[:, :2]).convex_hull
         for p in patches
-        if p.id not in taken and p.plane.normal[2] > TREAD_COSINE and _length(p) > MIN_TREAD_LENGTH_M
+        if p.id not in taken and abs(p.plane.normal[2]) > TREAD_COSINE and _length(p) > MIN_TREAD_LENGTH_M
     }
     outlines = {floor: raster.trace(floor.plan, raster.cell / 2) for floor in floors}
     flights = []
@@ -74,7 +74,8 @@ def _chain(
     between = [p for p in treads if low.height + MIN_RISE_M < p.height < high.height - MIN_RISE_M]
     heights = np.array([low.height, *(p.height for p in between), high.height])
     shapes = np.array([outlines[low], *(treads[p] for p in between), outlines[high]])
-    smallness = np.array([0, *(0.05 / p.area for p in between), 0])
+    # An open stair's thin treads are seen from both sides, so which way they face is only a hint.
+    smallness = np.array([0, *(0.05 / p.area + (p.plane.normal[2] < 0) for p in between), 0])
     queue: list[tuple[float, int, tuple[int, ...]]] = [(0.0, 0, ())]
     done = set()
     while queue:

@@ -6,17 +6,35 @@ import numpy as np
 from houselayout.geometry.arrays import Floats, Ints
 from houselayout.model.scan import Scan
 from houselayout.skeleton.grid import Grid
+from houselayout.skeleton.patches import Patch
 
 MIN_TOLERANCE_M = 0.012
 NOISE_SIGMAS = 3.0
 NORMAL_COSINE = 0.87  # 30 degrees
 SEED_FLATNESS = 0.9  # the mean cosine between the normals in a seed's voxel
 MIN_AREA_M2 = 0.025
+ROUGHNESS_PATCHES = 12
+MAX_BOW_M = 0.06
+BOW_REACH_M = 1.0
 
 
 def plane_tolerance(noise: float) -> float:
     """How far a point may lie from its patch's plane, m."""
     return max(MIN_TOLERANCE_M, NOISE_SIGMAS * noise)
+
+
+def roughness(scan: Scan, patches: list[Patch]) -> float:
+    """How far the largest surfaces stray from their planes, m. A smooth scan may still bow, or drift."""
+    step = len(scan.points) // 100_000 + 1
+    points, normals, spreads = scan.points[::step], scan.normals[::step], []
+    for patch in sorted(patches, key=lambda p: -p.area)[:ROUGHNESS_PATCHES]:
+        low, high = patch.points.min(axis=0) - BOW_REACH_M, patch.points.max(axis=0) + BOW_REACH_M
+        near = np.flatnonzero(np.abs(patch.plane.distance(points)) < max(MAX_BOW_M, 4 * scan.noise))
+        near = near[((points[near] > low) & (points[near] < high)).all(axis=1)]
+        near = near[np.abs(normals[near] @ patch.plane.normal) > NORMAL_COSINE]
+        if len(near):
+            spreads.append(np.quantile(np.abs(patch.plane.distance(points[near])), 0.8) / 1.28)
+    return float(np.median(spreads)) if spreads else scan.noise
 
 
 def find_superpoints(scan: Scan, grid: Grid) -> Ints:

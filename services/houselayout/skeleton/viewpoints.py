@@ -36,7 +36,7 @@ def infer_sightlines(scan: Scan, grid: Grid, superpoints: Ints, patches: list[Pa
         votes = np.bincount(struck[voters].ravel() + 1, facing[voters].ravel(), len(patches) + 1)[1:]
         patches = [p.flipped() if vote < 0 else p for p, vote in zip(patches, votes, strict=True)]
         facing *= np.append(np.where(votes < 0, -1, 1), 1)[struck]
-    indoors = (roofed | walled) & (_share(facing < 0, struck >= 0) < MAX_BACK_SHARE)
+    indoors = (roofed | walled) & (_share(facing < 0, upright) < MAX_BACK_SHARE)
     viewpoint, ray = np.nonzero(indoors[:, None] & (hits >= 0) & (facing >= 0))
     return Sightlines(origins[viewpoint].astype(np.float32), scan.points[hits[viewpoint, ray]]), patches
 

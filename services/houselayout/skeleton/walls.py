@@ -1,10 +1,12 @@
 """Which upright faces are walls: those with no air above them, and not seen through a hole in another."""
 
 import numpy as np
+from scipy.spatial import cKDTree
 
 from houselayout.geometry.crossings import SegmentIndex, open_above
 from houselayout.geometry.raster import Raster
-from houselayout.skeleton.floors import Floor
+from houselayout.model.skeleton import air_margin
+from houselayout.skeleton.floors import STOREY_M, Floor
 from houselayout.skeleton.patches import Patch
 
 MIN_WALL_M2 = 0.05
@@ -14,11 +16,18 @@ FLUSH_M = 0.12  # a face that ends this near a floor's height carries that floor
 STOREY_WALL_M = 2.2
 RECESS_DEPTH_M = (0.012, 0.6)
 HOST_M2 = 0.5
+CREST_M = 0.3
+THINNEST_WALL_M = 0.07
+MIN_GAP_M = 0.05
+FAR_AWAY = (1e6, 1e6, 1e6)  # keeps a search tree from being empty
 
 
-def find_walls(patches: list[Patch], floors: list[Floor], air: SegmentIndex, margin: float) -> list[Patch]:
+def find_walls(
+    patches: list[Patch], floors: list[Floor], ceilings: list[Patch], air: SegmentIndex, noise: float
+) -> list[Patch]:
     upright = [p for p in patches if p.upright and p.area > MIN_WALL_M2]
-    return [p for p in upright if _carries_a_floor(p, floors) or not _is_furniture(p, air, margin)]
+    overhead = cKDTree(np.concatenate([[FAR_AWAY]] + [p.points for p in ceilings]), balanced_tree=False)
+    return [p for p in upright if _carries_a_floor(p, floors) or not _is_furniture(p, floors, overhead, air, noise)]
 
 
 def find_recesses(patches: list[Patch], walls: list[Patch]) -> list[Patch]:
@@ -55,9 +64,19 @@ def _carries_a_floor(patch: Patch, floors: list[Floor]) -> bool:
     )
 
 
-def _is_furniture(patch: Patch, air: SegmentIndex, margin: float) -> bool:
+def _is_furniture(patch: Patch, floors: list[Floor], overhead: cKDTree, air: SegmentIndex, noise: float) -> bool:
     raster = Raster.around(patch.flat, COLUMN_M)
     column = ((patch.flat[:, 0] - raster.origin[0]) / COLUMN_M).astype(int)
     tops = np.full(raster.shape[0], np.nan)
     np.fmax.at(tops, column, patch.flat[:, 1])
-    return bool(open_above(air, patch.plane, raster, tops, margin)[np.isfinite(tops)].mean() > OPEN_SHARE)
+    present = np.isfinite(tops)
+    slab = min((f.height for f in floors if f.height > max(patch.top, floors[0].height + STOREY_M)), default=np.inf)
+    if open_above(air, patch.plane, raster, tops, slab, air_margin(noise))[present].mean() > OPEN_SHARE:
+        return True
+    # Few sightlines pass over a wardrobe that nearly reaches the ceiling, but the ceiling runs on above its front.
+    crest = patch.plane.lift(np.c_[raster.centres(0), tops + CREST_M / 2][present])
+    nearest = overhead.query(crest - THINNEST_WALL_M / 2 * patch.plane.normal, 8, distance_upper_bound=CREST_M)[1]
+    points = overhead.data.take(nearest, axis=0, mode="clip")
+    depth, gap = -patch.plane.distance(points), points[..., 2] - tops[present, None]
+    over = (nearest < overhead.n) & (depth > 0.015 + 2 * noise) & (depth < THINNEST_WALL_M) & (gap > MIN_GAP_M)
+    return bool(over.any(axis=1).mean() > OPEN_SHARE)

@@ -1,0 +1,42 @@
+"""Gives a wall that was seen from one side only a second face, so that it can still part two rooms."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from houselayout.geometry.arrays import Mask
+from houselayout.geometry.planes import Plane
+from houselayout.layout.wall_lines import STEP_M, WallLine
+from houselayout.layout.walls import OPPOSITE_COSINE, THICKNESS_M
+
+ASSUMED_THICKNESS_M = 0.06
+COINCIDENT_M = (-0.08, 0.035)  # drift can push a thin wall's faces into, or through, each other
+MIN_LENGTH_M = 0.8
+MIN_TRUST = 0.5
+BACK_TRUST = 0.9
+
+
+def with_back_faces(lines: list[WallLine]) -> list[WallLine]:
+    kept: list[WallLine] = []
+    for line in sorted(lines, key=lambda line: -line.wall.seen.area):
+        kept.append(replace(line, trust=line.trust * ~_opposed(line, kept, *COINCIDENT_M)))
+    backs = []
+    for line in kept:
+        lone = (line.trust > MIN_TRUST) & ~_opposed(line, kept, COINCIDENT_M[1], THICKNESS_M[1])
+        if lone.sum() * STEP_M > MIN_LENGTH_M:
+            plane = Plane(-line.wall.plane.normal, ASSUMED_THICKNESS_M - line.wall.plane.offset)
+            wall = replace(line.wall, plane=plane)
+            backs.append(WallLine(wall, -line.along[::-1], BACK_TRUST * lone[::-1], np.zeros_like(lone), assumed=True))
+    return kept + backs
+
+
+def _opposed(line: WallLine, others: list[WallLine], nearest: float, furthest: float) -> Mask:
+    """Where another wall faces the other way, at such a depth behind."""
+    feet, opposed = line.at(line.along), np.zeros(len(line.along), bool)
+    for other in others:
+        plane = other.wall.plane
+        if plane.normal @ line.wall.plane.normal < OPPOSITE_COSINE:
+            depth = plane.offset - feet @ plane.normal[:2]
+            trust = np.interp(feet @ plane.axes[0, :2], other.along, other.trust, left=0, right=0)
+            opposed |= (depth > nearest) & (depth < furthest) & (trust > MIN_TRUST)
+    return opposed

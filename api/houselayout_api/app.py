@@ -70,5 +70,9 @@ async def _to_review_page(_request: Request) -> Response:
     return RedirectResponse("review/")
 
 
-async def _as_problem(_request: Request, error: Exception) -> Response:
-    return problem_for(error)
+async def _as_problem(request: Request, error: Exception) -> Response:
+    response = problem_for(error)
+    # Starlette names only the methods of the first route with this path.
+    if methods := response.status_code == 405 and request.app.operations_at(request.url.path):
+        response.headers["Allow"] = ", ".join(methods).upper()
+    return response

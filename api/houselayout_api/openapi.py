@@ -3,8 +3,10 @@
 from typing import Any
 
 from fastapi import FastAPI
+from starlette.routing import compile_path
 
 from houselayout_shared.contracts.captures import Problem
+from houselayout_shared.contracts.options import Options
 
 _BYTES = {"type": "string", "format": "binary"}
 
@@ -17,11 +19,13 @@ FORM_BODY = {
                 "schema": {
                     "type": "object",
                     "required": ["files"],
+                    "additionalProperties": False,
                     "properties": {
                         "files": {"type": "array", "minItems": 1, "items": _BYTES},
                         "options": {"$ref": "#/components/schemas/Options"},
                         "reference": {"type": "string", "maxLength": 200, "examples": ["job 2041"]},
                         "webhook_url": {"type": "string", "maxLength": 2000},
+                        **Options.model_json_schema()["properties"],
                     },
                 },
                 "encoding": {"options": {"contentType": "application/json"}},
@@ -40,3 +44,7 @@ class Api(FastAPI):
             for operation in operations.values():
                 operation["security"] = [{"key": []}] if path.startswith("/v1/") else []
         return document
+
+    def operations_at(self, path: str) -> dict[str, Any]:
+        paths = self.openapi()["paths"]
+        return next((paths[template] for template in paths if compile_path(template)[0].match(path)), {})

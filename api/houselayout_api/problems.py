@@ -24,6 +24,7 @@ STATUS_OF_CODE = {
     "not_found": 404,
     "wrong_status": 409,
     "upload_incomplete": 409,
+    "no_chat_model": 409,
     "stale_revision": 412,
     "too_large": 413,
     "too_many_files": 413,
@@ -33,11 +34,11 @@ STATUS_OF_CODE = {
     "too_many_captures": 429,
     "internal_error": 500,
     "object_lost": 500,
-    "no_chat_model": 501,
     "chat_model_failed": 502,
     "unavailable": 503,
     "no_answer": 504,
 }
+CODE_OF_STATUS = {400: "malformed_body", 413: "too_large"}  # for what FastAPI itself raises
 HEADERS_OF_STATUS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "60"}, 503: {"Retry-After": "2"}}
 
 logger = logging.getLogger(__name__)
@@ -49,7 +50,7 @@ def problem_for(error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         return problem("invalid_request", describe(error.errors()))
     if isinstance(error, HTTPException):
-        code = HTTPStatus(error.status_code).name.lower()
+        code = CODE_OF_STATUS.get(error.status_code) or HTTPStatus(error.status_code).name.lower()
         return problem(code, error.detail, status=error.status_code, headers=error.headers)
     if isinstance(error, OUTAGES):
         logger.warning("a backend is unavailable", extra={"cause": str(error)})

@@ -1,10 +1,11 @@
 import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-import psutil
 import pytest
 
 from houselayout.local.daemon import stop_together
-from tests.support.deployment import eventually
+from tests.support.deployment import eventually, is_running
 
 
 @pytest.fixture(scope="module")
@@ -45,15 +46,29 @@ class Diary:
         eventually(lambda: not any(map(is_running, pids)))
 
 
-def is_running(pid):
-    try:
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
-
-
 @pytest.fixture
 def diary(tmp_path):
     diary = Diary(tmp_path / "diary")
     yield diary
     diary.release()
+
+
+@pytest.fixture
+def listener():
+    """A loopback server that gives its `answers` in turn, and keeps what it has `received`."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            server.received.append((self.path, dict(self.headers), body))
+            status, content = server.answers.pop(0)
+            self.send_response(status)
+            self.send_header("Location", "/elsewhere")
+            self.end_headers()
+            self.wfile.write(content)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.received, server.url = [], f"http://127.0.0.1:{server.server_port}/hook"
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        yield server
+        server.shutdown()

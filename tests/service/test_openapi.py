@@ -31,7 +31,7 @@ def test_schemathesis_passes(service, workers, graph, tmp_path):
 def test_the_published_schema_is_current_and_fits_a_real_layout(service, graph):
     served = service.client.get("/schemas/layout.json").json()
     assert json.loads((ROOT / "docs/layout.schema.json").read_text()) == served, (
-        "Renew it: curl http://127.0.0.1:8000/schemas/layout.json | python -m json.tool --indent 2"
+        "Renew it: python -m houselayout_shared.contracts.schema > docs/layout.schema.json"
     )
     layout = service.file(service.seeded(graph), "layout.json").json()
     jsonschema.validate(layout, served)

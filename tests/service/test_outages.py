@@ -130,5 +130,7 @@ def test_a_single_request_whose_gateway_is_killed_is_never_worked_on(deployment,
 def test_submit_exit_codes(caller, tmp_path, script, key, exit_code, said):
     (tmp_path / "script.json").write_text(script)
     environment = {"HOUSELAYOUT_URL": caller.url, "HOUSELAYOUT_API_KEY": caller.key if key is None else key}
-    result = CliRunner().invoke(main, ["submit", str(tmp_path), "-o", str(tmp_path / "out")], env=environment)
+    result = CliRunner().invoke(
+        main, ["submit", str(tmp_path / "script.json"), "-o", str(tmp_path / "out")], env=environment
+    )
     assert (result.exit_code, said in result.output) == (exit_code, True), result.output

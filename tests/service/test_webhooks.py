@@ -1,6 +1,4 @@
-import threading
 from datetime import timedelta
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from ipaddress import ip_address, ip_network
 
 import pytest
@@ -82,24 +80,6 @@ def test_no_host_is_allowed_by_default():
         allowed_url("https://hooks.example.com", [])
 
 
-@pytest.fixture
-def receiver():
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            server.received.append(
-                (self.path, dict(self.headers), self.rfile.read(int(self.headers["Content-Length"])))
-            )
-            self.send_response(server.statuses.pop(0))
-            self.send_header("Location", "/elsewhere")
-            self.end_headers()
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.received, server.url = [], f"http://127.0.0.1:{server.server_port}/hook"
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        yield server
-        server.shutdown()
-
-
 def hurry_until_the_outbox_is_empty(deployment, capture_id):
     """Brings retries forward, but not a try that is under way."""
     ours = outbox.c.capture_id == capture_id
@@ -113,26 +93,26 @@ def hurry_until_the_outbox_is_empty(deployment, capture_id):
     eventually(empty)
 
 
-def test_a_webhook_is_signed_and_tried_until_it_is_taken(caller, deployment, workers, receiver):
-    receiver.statuses = [500, 307, 204]
-    capture_id = caller.send(webhook_url=receiver.url, reference='"job" 7 é')
+def test_a_webhook_is_signed_and_tried_until_it_is_taken(caller, deployment, workers, listener):
+    listener.answers = [(500, b""), (307, b""), (204, b"")]
+    capture_id = caller.send(webhook_url=listener.url, reference='"job" 7 é')
     caller.ended(capture_id)
     hurry_until_the_outbox_is_empty(deployment, capture_id)
     verifier = Webhook(caller.client.get("/v1/webhook-secret").json()["secret"])
-    assert [path for path, _, _ in receiver.received] == ["/hook"] * 3
-    assert len({headers["webhook-id"] for _, headers, _ in receiver.received}) == 1
-    for _, headers, body in receiver.received:
+    assert [path for path, _, _ in listener.received] == ["/hook"] * 3
+    assert len({headers["webhook-id"] for _, headers, _ in listener.received}) == 1
+    for _, headers, body in listener.received:
         event = verifier.verify(body, headers)
         assert event["type"] == "capture.succeeded"
         assert event["data"] == {"id": capture_id, "status": "succeeded", "reference": '"job" 7 é', "error": None}
 
 
-def test_a_receiver_that_is_gone_is_left_alone(caller, deployment, workers, receiver):
-    receiver.statuses = [410]
-    capture_id = caller.send({"gpu": ["need_height"]}, webhook_url=receiver.url)
+def test_a_receiver_that_is_gone_is_left_alone(caller, deployment, workers, listener):
+    listener.answers = [(410, b"")]
+    capture_id = caller.send({"gpu": ["need_height"]}, webhook_url=listener.url)
     caller.ended(capture_id)
     hurry_until_the_outbox_is_empty(deployment, capture_id)
-    ((_, _, body),) = receiver.received
+    ((_, _, body),) = listener.received
     assert b"capture.rejected" in body
 
 

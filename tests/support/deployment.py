@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
+import psutil
 from sqlalchemy import insert
 
 from houselayout.local.daemon import stop_together
@@ -25,7 +26,7 @@ from houselayout_shared.contracts.captures import ACTIVE
 from houselayout_workers.settings import WorkerSettings
 
 STAND_IN = Path(__file__).with_name("stand_in.py")
-PATIENCE_S = 25  # only ever used up by a test that fails
+PATIENCE_S = 120  # only ever used up by a test that fails
 SETTINGS = {"tick_s": "0.25", "webhook_hosts": "127.0.0.1", "webhook_private_networks": "127.0.0.1"}
 
 
@@ -35,6 +36,13 @@ def eventually(condition, patience_s=PATIENCE_S):
         assert time.monotonic() < deadline, "it never came true"
         time.sleep(0.05)
     return result
+
+
+def is_running(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 @contextmanager

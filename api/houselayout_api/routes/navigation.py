@@ -29,7 +29,7 @@ async def get_route(
     return Route.model_validate(await call_worker(caller, "route", capture_id, revision, start=start, goal=goal))
 
 
-@router.post("/captures/{id}/questions", responses=documented(400, 404, 409, 501, 502, 504))
+@router.post("/captures/{id}/questions", responses=documented(400, 404, 409, 502, 504))
 async def ask_question(
     capture_id: CaptureId,
     asked: Annotated[Question, Body(examples=[{"question": "How do I get from the kitchen to the bathroom?"}])],

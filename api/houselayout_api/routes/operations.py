@@ -14,7 +14,7 @@ from houselayout_api.problems import documented
 from houselayout_shared.backends.services import OUTAGES
 from houselayout_shared.backends.tables import captures
 from houselayout_shared.contracts.errors import HouseLayoutError
-from houselayout_shared.contracts.scene_graph import SceneGraph
+from houselayout_shared.contracts.schema import layout_schema
 
 LOOPBACK = ("127.0.0.1", "::1")
 
@@ -55,7 +55,7 @@ def get_metrics(request: Request, gateway: TheGateway) -> Response:
 @router.get("/schemas/layout.json")
 def get_layout_schema() -> dict[str, Any]:
     """The JSON Schema of `layout.json`."""
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **SceneGraph.model_json_schema()}
+    return layout_schema()
 
 
 def _read_a_row(gateway: Gateway) -> None:

@@ -12,10 +12,9 @@ from houselayout_shared.contracts.uploads import InputFile
 
 
 class Source:
-    def __init__(self, capture: Path, leaving_out: Path) -> None:
-        """`leaving_out` is the results' folder, which may lie inside the capture's."""
+    def __init__(self, capture: Path) -> None:
         root = capture if capture.is_dir() else capture.parent
-        self._paths = list(_files_under(capture, {leaving_out.resolve()})) if capture.is_dir() else [capture]
+        self._paths = list(_files_under(capture, set())) if capture.is_dir() else [capture]
         if not self._paths:
             raise CaptureRejected("empty_capture", f"{capture} holds no files.")
         stats = [path.stat() for path in self._paths]

@@ -10,6 +10,7 @@ from pathlib import Path
 from houselayout.client.connection import Connection
 from houselayout.client.source import Source
 from houselayout.model.progress import Progress, part
+from houselayout.model.results import replacing_results
 from houselayout_shared.contracts.captures import ACTIVE, Capture
 from houselayout_shared.contracts.errors import CaptureRejected, HouseLayoutError
 from houselayout_shared.contracts.uploads import NewUpload, Order, Upload
@@ -22,23 +23,32 @@ RESUME_FILE = ".submission"
 
 
 def submit(connection: Connection, capture: Path, out: Path, order: Order, progress: Progress) -> Capture:
-    source = Source(capture, leaving_out=out)
-    out.mkdir(parents=True, exist_ok=True)
-    if not (out / RESUME_FILE).exists():
-        (out / RESUME_FILE).write_text(secrets.token_hex(16))
-    identity = (out / RESUME_FILE).read_text() + source.fingerprint + order.model_dump_json()
-    upload = send(connection, source, order, hashlib.sha256(identity.encode()).hexdigest(), part(progress, 0, 0.2))
-    ended = wait(connection, f"/v1/captures/{upload.id}", part(progress, 0.2, 0.97))
-    for name in ended.files:
-        progress("downloading", 0.97)
-        download(connection, f"/v1/captures/{ended.id}/files/{name}?revision={ended.revision}", out / Path(name).name)
-    (out / RESUME_FILE).unlink()
+    source = Source(capture)
+    with replacing_results(capture, out) as results:
+        key = _idempotency_key(out / RESUME_FILE, source, order)
+        upload = send(connection, source, order, key, part(progress, 0, 0.2))
+        ended = wait(connection, f"/v1/captures/{upload.id}", part(progress, 0.2, 0.97))
+        for name in ended.files:
+            progress("downloading", 0.97)
+            path = f"/v1/captures/{ended.id}/files/{name}?revision={ended.revision}"
+            download(connection, path, results / Path(name).name)
+        (out / RESUME_FILE).unlink()
+        _require_success(ended)
+    return ended
+
+
+def _idempotency_key(resume_file: Path, source: Source, order: Order) -> str:
+    if not resume_file.exists():
+        resume_file.write_text(secrets.token_hex(16))
+    return hashlib.sha256((resume_file.read_text() + source.fingerprint + order.model_dump_json()).encode()).hexdigest()
+
+
+def _require_success(ended: Capture) -> None:
     if ended.error:
         kind = CaptureRejected if ended.status == "rejected" else HouseLayoutError
         raise kind(ended.error.code, f"{ended.error.message} (capture {ended.id})")
     if ended.status != "succeeded":
         raise HouseLayoutError(ended.status, f"Capture {ended.id} was {ended.status}.")
-    return ended
 
 
 def send(connection: Connection, source: Source, order: Order, idempotency_key: str, progress: Progress) -> Upload:
@@ -71,9 +81,7 @@ def wait(connection: Connection, path: str, progress: Progress) -> Capture:
 
 
 def download(connection: Connection, path: str, target: Path) -> None:
-    """The file has its name only once it is whole."""
-    draft = target.with_name(f".{target.name}.part")
-    with draft.open("wb") as file:
+    with target.open("wb") as file:
 
         def fetch_the_rest() -> None:
             headers = {"Range": f"bytes={file.tell()}-", "Accept-Encoding": "identity"} if file.tell() else {}
@@ -83,4 +91,3 @@ def download(connection: Connection, path: str, target: Path) -> None:
                 file.writelines(response.iter_bytes())
 
         connection.patiently(fetch_the_rest)
-    draft.replace(target)

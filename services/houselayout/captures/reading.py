@@ -35,6 +35,10 @@ def read_capture(path: Path, scratch: Path) -> Capture:
     if capture is None or not (capture.frames or capture.videos or capture.geometry):
         causes = listed(skipped) or "It is empty."
         raise CaptureRejected("unreadable", f"Nothing in {path.name} can be read as a capture. {causes} {FORMATS}")
+    if capture.geometry is None and not any(frame.read_depth for frame in capture.frames):
+        from houselayout.captures.quality import reject_blank
+
+        reject_blank(capture)
     worth_telling = [(name, reason) for name, reason in skipped if reason != SYSTEM_FILE]
     notes = [Notice(code="files_skipped", message=f"Not used. {listed(worth_telling)}")] if worth_telling else []
     return replace(capture, skipped=skipped, notes=(*capture.notes, *notes))

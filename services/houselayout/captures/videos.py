@@ -41,7 +41,14 @@ class VideoFile:
 
     def as_video(self) -> Video:
         width, height = self.stored_size[:: -1 if self._quarter_turns % 2 else 1]
-        return Video(self._file.name, (width, height), float(self.times[-1]), len(self.times), self._read_frames)
+        return Video(
+            self._file.name,
+            (width, height),
+            float(self.times[-1]),
+            len(self.times),
+            self._read_frames,
+            self._read_upright,
+        )
 
     def read_frame(self, index: int, longest_side: int) -> Pixels:
         """One frame as it is stored, not turned. Quick when frames are asked for in order."""
@@ -52,15 +59,18 @@ class VideoFile:
             self._cursor = (index, frames)
             return _pixels(next(f for f in frames if f.pts is None or f.pts >= self._stamps[index]), longest_side)
 
+    def _read_upright(self, index: int, longest_side: int) -> tuple[float, Pixels]:
+        return float(self.times[index]), self._upright(self.read_frame(index, longest_side))
+
+    def _upright(self, stored: Pixels) -> Pixels:
+        return np.ascontiguousarray(np.rot90(stored, self._quarter_turns))
+
     def _read_frames(self, longest_side: int) -> Iterator[tuple[float, Pixels]]:
         with decoding(self._file.name):
             start = None
             for frame in self._decode(0):
                 start = frame.time if start is None else start
-                yield (
-                    frame.time - start,
-                    np.ascontiguousarray(np.rot90(_pixels(frame, longest_side), self._quarter_turns)),
-                )
+                yield frame.time - start, self._upright(_pixels(frame, longest_side))
 
     def _open(self) -> InputContainer:
         # Naming the format keeps FFmpeg from playlists, which can refer to other files.

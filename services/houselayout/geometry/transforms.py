@@ -34,6 +34,11 @@ def transform_poses(similarity: Floats, poses: Floats) -> Floats:
     return moved
 
 
+def scaled_poses(poses: Floats, factor: float) -> Floats:
+    """(..., 4, 4) in another unit of length."""
+    return affine(poses[..., :3, :3], poses[..., :3, 3] * factor)
+
+
 def frame_about(axis: Floats) -> Floats:
     """A rotation whose last row is `axis`: it turns that direction to +Z, and +Z itself not at all."""
     axis = unit(np.asarray(axis, np.float64))

@@ -47,6 +47,7 @@ class Video:
     duration: float  # s
     frame_count: int
     read_frames: Callable[[int], Iterator[tuple[float, Pixels]]]  # longest side -> seconds from the first, upright RGB
+    read_frame: Callable[[int, int], tuple[float, Pixels]] | None = None  # the same for one frame, by its index
 
 
 @dataclass(frozen=True)

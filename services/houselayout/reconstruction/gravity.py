@@ -1,94 +1,116 @@
-"""Which way is up. Six directions are possible, along a building's three axes, and several signs vote among them."""
+"""Which way is up. Signs in the surfaces and the cameras vote among a building's three axes, and then for a sense."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from houselayout.geometry.arrays import Floats, Mask
 from houselayout.geometry.transforms import unit
-from houselayout.geometry.voxels import spread
+from houselayout.geometry.voxels import runs, spread, voxel_keys
 from houselayout.reconstruction.axes import dominant_axes, flat_patches, level_frame
 from houselayout.reconstruction.heights import LEVEL_COSINE, clear_spans, level_planes, usual_lengths
 from houselayout.reconstruction.samples import Samples
+from houselayout.reconstruction.units import storey_likeness
 
 MAX_POINTS = 120_000
 MAX_HINT_ERROR_DEG = 25
+DOOR_HEADS = (0.6, 0.92)  # as shares of the storey's height
+BARE_CLUTTER = 0.1  # sills and lintels make an empty building this lopsided, either way
 
 # Each sign is worth from -1 to 1, times its weight.
-AXIS_WEIGHTS = {"one height": 2.0, "large floor": 1.5, "as exported": 2.0, "level walk": 6.0}
-SENSE_WEIGHTS = {"furniture": 1.0, "doors": 1.0, "tops seen": 1.5, "open above": 0.7, "held upright": 1.5}
-EXPORTED_SENSE_WEIGHT = 0.4
+AXIS_WEIGHTS = {"one height": 1.5, "storey high": 1.5, "large floor": 1.5, "as exported": 2.0, "level walk": 6.0}
+SENSE_WEIGHTS = {
+    "furniture": 2.0,
+    "doors": 1.5,
+    "skirting": 0.5,
+    "open above": 0.7,
+    "tops seen": 1.5,
+    "held upright": 1.5,
+    "as exported": 0.35,
+}
+SENSE_IN_AXIS = 0.35  # a building is lopsided along its other axes too, but less
+
+
+@dataclass(frozen=True)
+class Candidate:
+    axis: Floats
+    vertical: dict[str, float]  # signs that the axis is the vertical one
+    upward: dict[str, float]  # signs that it points up rather than down
+
+    @property
+    def sense(self) -> float:
+        return sum(SENSE_WEIGHTS[name] * value for name, value in self.upward.items())
+
+    @property
+    def score(self) -> float:
+        return sum(AXIS_WEIGHTS[name] * value for name, value in self.vertical.items()) + SENSE_IN_AXIS * abs(
+            self.sense
+        )
 
 
 def find_up(samples: Samples, poses: Floats | None = None, hint: Floats | None = None) -> Floats:
     """(3,) in the samples' frame, whatever their unit. A `hint` is believed, and only made exact."""
     if hint is None:
-        directions, scores = score_directions(samples, poses)
-        up = directions[np.argmax([sum(score.values()) for score in scores])]
+        best = max(candidates(samples, poses), key=lambda candidate: candidate.score)
+        up = best.axis if best.sense >= 0 else -best.axis
     else:
-        axes = dominant_axes(samples.normals)
-        cosines = axes @ unit(hint)
-        best = np.argmax(np.abs(cosines))
-        near = abs(cosines[best]) > np.cos(np.radians(MAX_HINT_ERROR_DEG))
-        up = axes[best] * np.sign(cosines[best]) if near else unit(hint)
+        axis = max(dominant_axes(samples.normals), key=lambda axis: abs(axis @ hint))
+        cosine = axis @ unit(hint)
+        up = axis * np.sign(cosine) if abs(cosine) > np.cos(np.radians(MAX_HINT_ERROR_DEG)) else unit(hint)
     return np.asarray(level_frame(samples, flat_patches(samples), up)[2])
 
 
-def score_directions(samples: Samples, poses: Floats | None) -> tuple[Floats, list[dict[str, float]]]:
-    some = spread(len(samples.points), MAX_POINTS)
+def candidates(samples: Samples, poses: Floats | None) -> list[Candidate]:
+    axes, some = dominant_axes(samples.normals), spread(len(samples.points), MAX_POINTS)
+    points, normals = (samples.points[some] - samples.points[0]) @ axes.T, samples.normals[some] @ axes.T
     spacing = samples.spacing * float(np.sqrt(len(samples.points) / len(some)))
-    axes = dominant_axes(samples.normals)
-    points, normals = (
-        (samples.points[some] - samples.points[some].mean(axis=0)) @ axes.T,
-        samples.normals[some] @ axes.T,
-    )
     local = replace(samples, points=points, normals=normals, spacing=spacing)
-    thickness = 0.5 * spacing + 2 * samples.noise
-    planes = [_plane_sizes(points[:, axis], np.abs(normals[:, axis]) > LEVEL_COSINE, thickness) for axis in range(3)]
-    largest = np.array([sizes.max() for sizes in planes])
-    scores = []
+    planes = [_plane_sizes(local, index) for index in range(3)]
+    found = []
     for index, axis in enumerate(axes):
-        along = {
-            "one height": _one_height(local, index),
-            "large floor": largest[index] / max(largest.max(), 1),
+        height, share = _usual_span(local, index)
+        vertical = {
+            "one height": share,  # rooms differ in width and depth, but most share a height
+            "large floor": planes[index].max() / max(np.max(planes), 1),
             "as exported": _as_exported(axis),
-            "level walk": 0.0 if poses is None else _level_walk(poses, axis),
         }
-        sense = _sense(local, index, planes, thickness)
-        sense["held upright"] = (
-            0.0 if poses is None else float(-(poses[:, :3, 1] + 0.5 * poses[:, :3, 2]).mean(0) @ axis)
-        )
-        for sign in (1, -1):
-            score = {name: AXIS_WEIGHTS[name] * value for name, value in along.items()}
-            score |= {name: sign * SENSE_WEIGHTS[name] * value for name, value in sense.items()}
-            score["exported sense"] = (
-                sign * EXPORTED_SENSE_WEIGHT * float(axis[1] ** 3 + axis[2] ** 3) * (poses is None)
-            )
-            scores.append(score)
-    return np.stack([axes, -axes], axis=1).reshape(6, 3), scores
+        upward = _upward_signs(local, index, planes)
+        if poses is None:
+            vertical["storey high"] = storey_likeness(height)
+            upward["as exported"] = float(axis[1] ** 3 + axis[2] ** 3)
+        else:
+            vertical["level walk"] = _level_walk(poses, axis)
+            # Most pictures are upright, and more look down than up.
+            upward["held upright"] = float(-(poses[:, :3, 1] + 0.5 * poses[:, :3, 2]).mean(axis=0) @ axis)
+        found.append(Candidate(axis, vertical, upward))
+    return found
 
 
-def _plane_sizes(offsets: Floats, across: Mask, thickness: float) -> Floats:
-    """For each point that faces along the axis, how many others share its plane; 0 for the rest."""
-    ordered = np.sort(offsets[across])
-    sizes = np.zeros(len(offsets))
-    sizes[across] = np.searchsorted(ordered, offsets[across] + thickness) - np.searchsorted(
-        ordered, offsets[across] - thickness
-    )
+def _thickness(local: Samples) -> float:
+    return 0.5 * local.spacing + 2 * local.noise
+
+
+def _plane_sizes(local: Samples, axis: int) -> Floats:
+    """For each point that faces along the axis, how many share its plane; 0 for the rest."""
+    across = np.abs(local.normals[:, axis]) > LEVEL_COSINE
+    offsets = local.points[across, axis]
+    bins = np.minimum((offsets - offsets.min(initial=0)) / _thickness(local) * 1.5, 1e6).astype(int)
+    sizes = np.zeros(len(across))
+    sizes[across] = np.convolve(np.bincount(bins, minlength=3), np.ones(3), "same")[bins]
     return sizes
 
 
-def _one_height(local: Samples, axis: int) -> float:
-    """Rooms differ in width and depth, but most share a height."""
+def _usual_span(local: Samples, axis: int) -> tuple[float, float]:
+    """The commonest distance between surfaces along the axis, and the share of the space that has it."""
     lengths = clear_spans(local, np.eye(3)[axis]).lengths
-    return usual_lengths(lengths)[0][1] / float(lengths.sum()) if len(lengths) else 0.0
+    length, total = next(iter(usual_lengths(lengths)), (0.0, 0.0))
+    return length, total / max(float(lengths.sum()), 1e-30)
 
 
 def _as_exported(axis: Floats) -> float:
-    """Most files are Z up and most others Y up, exactly where a sensor levelled them and otherwise roughly."""
+    """A sensor that levels its scan puts gravity exactly on an axis. Otherwise it is most often near Z, then Y."""
     angles = np.degrees(np.arccos(np.minimum(np.abs(axis), 1)))
-    closeness = 0.5 * np.exp(-((angles / 1.5) ** 2)) + 0.5 * np.exp(-((angles / 25) ** 2))
-    return float(closeness @ [0.3, 0.75, 1.0])
+    return float(np.exp(-((angles / 1.5) ** 2)) @ [0.5, 0.6, 0.65] + np.exp(-((angles / 25) ** 2)) @ [0.1, 0.25, 0.35])
 
 
 def _level_walk(poses: Floats, axis: Floats) -> float:
@@ -102,36 +124,55 @@ def _level_walk(poses: Floats, axis: Floats) -> float:
     return float(steady - climbing - rolling) / 2
 
 
-def _sense(local: Samples, axis: int, planes: list[Floats], thickness: float) -> dict[str, float]:
-    """Signs that this axis points up rather than down."""
+def _upward_signs(local: Samples, axis: int, planes: list[Floats]) -> dict[str, float]:
     heights, facing = local.points[:, axis], local.normals[:, axis]
-    level = np.abs(facing) > LEVEL_COSINE
-    slabs = level_planes(heights[level], thickness, 0.35)
+    level, margin = planes[axis] > 0, 4 * _thickness(local)
+    slabs = level_planes(heights[level], _thickness(local), 0.35)
     if not len(slabs):
         return {}
     floor_size = planes[axis].max()
     wall_sizes = np.maximum(planes[axis - 1], planes[axis - 2])
     walls = wall_sizes > 0.15 * wall_sizes.max()
-    # How far up its storey each point is, from 0 to 1.
-    storeys = np.diff(np.r_[-np.inf, slabs, np.inf])
-    storey = np.searchsorted(slabs, heights)
-    inside = np.isfinite(storeys[storey]) & (storeys[storey] > 0.4 * np.diff(slabs).max(initial=0))
-    rise = np.full(len(heights), np.nan)
-    rise[inside] = (heights[inside] - slabs[storey[inside] - 1]) / storeys[storey[inside]]
-
-    def lower_less_upper(chosen: Mask, start: float, end: float) -> tuple[int, int]:
-        lower, upper = (np.count_nonzero(chosen & (part > start) & (part < end)) for part in (rise, 1 - rise))
-        return int(lower - upper), int(lower + upper)
-
-    clutter, all_clutter = lower_less_upper(~walls, 0.1, 0.4)
-    wall, all_wall = lower_less_upper(walls, 0.04, 0.14)
-    beyond = np.count_nonzero(heights > slabs[-1] + 4 * thickness) - np.count_nonzero(
-        heights < slabs[0] - 4 * thickness
-    )
+    rise = _rise(heights, slabs)
+    beyond = np.count_nonzero(heights > slabs[-1] + margin) - np.count_nonzero(heights < slabs[0] - margin)
     small = level & (planes[axis] < 0.35 * floor_size)
+    clutter = _lopsided(rise[~walls] % 1, 0.1, 0.4, 0.15 * floor_size)
     return {
-        "furniture": clutter / (all_clutter + 0.15 * floor_size),  # it stands on the floor
-        "doors": float(np.tanh(-8 * wall / (all_wall + 100))),  # they reach the floor, and furniture hides skirting
+        "furniture": clutter - float(np.clip(clutter, -BARE_CLUTTER, BARE_CLUTTER)),  # it stands on the floor
+        "doors": _doors(local, axis, planes, rise),
+        "skirting": float(np.tanh(-6 * _lopsided(rise[walls] % 1, 0.04, 0.14, 100))),  # furniture hides it
         "open above": float(np.tanh(beyond / floor_size)),  # a roof, or a ceiling that was not scanned
         "tops seen": float(np.sign(facing[small]).sum() / (small.sum() + 0.05 * floor_size)) * local.oriented,
     }
+
+
+def _rise(heights: Floats, slabs: Floats) -> Floats:
+    """Each height's storey plus how far up that storey it is. NaN within a slab, and beyond the outermost."""
+    sizes = np.diff(np.r_[-np.inf, slabs, np.inf])
+    storeys = np.searchsorted(slabs, heights)
+    inside: Mask = (np.isfinite(sizes) & (sizes > 0.4 * np.diff(slabs).max(initial=0)))[storeys]
+    return np.where(inside, np.interp(heights, slabs, np.arange(len(slabs))), np.nan)
+
+
+def _lopsided(rise: Floats, start: float, end: float, doubt: float) -> float:
+    """How much more lies in this band of a storey than in the same band measured from its top."""
+    lower, upper = (np.count_nonzero((part > start) & (part < end)) for part in (rise, 1 - rise))
+    return float((lower - upper) / (lower + upper + doubt))
+
+
+def _doors(local: Samples, axis: int, planes: list[Floats], rise: Floats) -> float:
+    """Over a door a short piece of wall hangs from the ceiling, in line with a whole one. None stands on the floor."""
+    hanging = standing = whole = 0
+    for facing, along in ((axis - 1, axis - 2), (axis - 2, axis - 1)):
+        rows = np.flatnonzero((planes[facing] > 0) & (np.abs(rise % 1 - 0.5) < 0.48))
+        storeys, shares = np.divmod(rise[rows], 1)
+        keys = voxel_keys(np.c_[storeys + 0.5, local.points[rows][:, [facing, along]] / (2 * local.spacing)], 1.0)
+        order, starts = runs(keys)
+        strips, counts = keys[order[starts]], np.diff(np.r_[starts, len(order)])
+        lowest, highest = np.minimum.reduceat(shares[order], starts), np.maximum.reduceat(shares[order], starts)
+        full = strips[highest - lowest > 0.8]
+        in_line = np.isin(strips, full[:, None] + np.arange(-3, 4)) & (counts > 2)
+        hanging += np.count_nonzero(in_line & (lowest > DOOR_HEADS[0]) & (lowest < DOOR_HEADS[1]))
+        standing += np.count_nonzero(in_line & (1 - highest > DOOR_HEADS[0]) & (1 - highest < DOOR_HEADS[1]))
+        whole += len(full)
+    return float((hanging - standing) / (hanging + standing + 0.03 * whole + 3))

@@ -62,7 +62,10 @@ def ceiling_heights(samples: Samples, up: Floats) -> list[float]:
     if samples.oriented:
         lengths = lengths[(samples.normals[spans.lower] @ up > 0) & (samples.normals[spans.upper] @ up < 0)]
     usual = usual_lengths(lengths)
-    if not usual or usual[0][1] < MIN_CEILING_SHARE * spans.columns * min(total_height(samples, up), 3 * usual[0][0]):
+    # A garden is level too, so the floor counts as no larger than the walls.
+    upright = np.abs(samples.normals[spread(len(samples.points), 20_000)] @ up)
+    floor = spans.columns * min(1.0, np.mean(upright < 0.3) / max(np.mean(upright > LEVEL_COSINE), 1e-9))
+    if not usual or usual[0][1] < MIN_CEILING_SHARE * floor * min(total_height(samples, up), 2.5 * usual[0][0]):
         return []
     return [height for height, volume in usual if volume > 0.3 * usual[0][1]]
 

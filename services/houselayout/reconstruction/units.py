@@ -59,6 +59,11 @@ def find_units(samples: Samples, up: Floats, options: Options, likely: float = 1
     return Units(best, notes=(Notice(code="units_inferred", message=message),))
 
 
+def storey_likeness(length: float) -> float:
+    """From 0 to 1: how like a room's height this is, in the unit that suits it best."""
+    return float(np.exp(max(_as_storey(length * metres) for metres in METRES_PER_UNIT.values()) / 2))
+
+
 def _from_stated_ceiling(ceilings: list[float], stated: float, likely: float) -> Units:
     for ceiling in ceilings:
         for metres in (likely, *METRES_PER_UNIT.values()):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from houselayout.geometry.arrays import Floats, Ints
-from houselayout.geometry.transforms import SWAP_GL_AND_CV
+from houselayout.geometry.transforms import SWAP_GL_AND_CV, scaled_poses
 from houselayout.geometry.voxels import spread
 from houselayout.model.rejections import no_room
 from houselayout.model.views import DepthView
@@ -118,9 +118,7 @@ class _Trial:
         return fine if self.score(fine) > 1.05 * self.score(1.0) else 1.0
 
     def _counts(self, ratio: float) -> tuple[float, int, int]:
-        poses = self.poses.copy()
-        poses[:, :3, 3] *= ratio
-        found = match(self.small, poses, self.pairs)
+        found = match(self.small, scaled_poses(self.poses, ratio), self.pairs)
         errors = found.distances[found.alike] / (TOLERANCE * found.points[found.alike][:, 2])
         return float(np.exp(-0.5 * errors**2).sum()), int(found.seen.sum()), found.seen.size
 

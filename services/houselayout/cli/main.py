@@ -11,6 +11,7 @@ from houselayout_shared.contracts.errors import CaptureRejected, HouseLayoutErro
 COMMANDS: list[str] = [
     # one a line, in the order that --help shows
     "run",
+    "inspect",
     "serve",
     "submit",
     "keys",

@@ -21,6 +21,7 @@ COMMANDS: list[str] = [
     "export",
     "route",
     "simulate",
+    "marker",
 ]
 
 EXIT_FAILED = 1

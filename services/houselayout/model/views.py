@@ -15,6 +15,7 @@ class Camera:
     intrinsics: Intrinsics
     pose: Floats  # (4, 4) camera to world; x right, y down, z forward
     time: float | None = None  # seconds from the first frame, for a video's frames
+    panorama: bool = False  # equirectangular, with z through its middle
 
 
 @dataclass(frozen=True)

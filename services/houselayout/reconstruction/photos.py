@@ -1,0 +1,86 @@
+"""Reconstruction from pictures alone: poses, stereo, gravity, what the pictures show, and scale."""
+
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+
+from houselayout.model.capture import Capture
+from houselayout.model.progress import Progress, part
+from houselayout.model.scan import Scan, Sightings
+from houselayout.reconstruction import advice
+from houselayout.reconstruction.gravity import find_up
+from houselayout.reconstruction.heights import camera_height, ceiling_height
+from houselayout.reconstruction.placing import place, stated_up
+from houselayout.reconstruction.poses.estimation import estimate_poses
+from houselayout.reconstruction.poses.posed import Posed
+from houselayout.reconstruction.scale.choice import Cues, choose_scale
+from houselayout.reconstruction.scale.marker import marker_scale
+from houselayout.reconstruction.scale.priors import assumed_scale, with_furnishings
+from houselayout.reconstruction.stereo.depth import best_device, completed_depths, fused, matched_depths
+from houselayout.reconstruction.stereo.partners import choose_partners
+from houselayout.reconstruction.stereo.plain import surface_directions
+from houselayout.reconstruction.survey import Findings, Survey, load_survey, save_survey
+from houselayout.reconstruction.units import METRES_PER_UNIT
+from houselayout_shared.contracts.options import Options
+
+
+def reconstruct_photos(
+    capture: Capture, options: Options, scratch: Path, progress: Progress, keep: Path | None = None
+) -> Scan:
+    """`keep` is a folder that outlives the job."""
+    kept = keep / f"survey-{version('houselayout')}.npz" if keep else None
+    if kept and kept.exists():
+        survey = load_survey(kept)
+    else:
+        survey = survey_of(capture, estimate_poses(capture, scratch, part(progress, 0, 0.6)), part(progress, 0.6, 1))
+        if kept:
+            save_survey(survey, kept)
+    return scan_of(survey, options)
+
+
+def survey_of(capture: Capture, posed: Posed, progress: Progress) -> Survey:
+    warnings = advice.check_poses(posed)
+    partners = choose_partners(posed)
+    if len(partners) < advice.MIN_CAMERAS:
+        raise advice.no_parallax()
+    matched = matched_depths(posed, partners, part(progress, 0, 0.5))
+    samples = fused(posed, partners, matched, posed.rough_metres_per_unit)
+    poses = np.array([camera.pose for camera in posed.cameras])
+    up = find_up(samples, poses, capture.up)
+    rough = assumed_scale(camera_height(samples, up, poses), None, posed.rough_metres_per_unit)
+
+    depths = completed_depths(posed, partners, matched, surface_directions(samples.normals), part(progress, 0.5, 0.7))
+    samples = fused(posed, partners, depths, rough.metres_per_unit)
+    up = find_up(samples, poses, up)
+    heights = camera_height(samples, up, poses), ceiling_height(samples, up)
+    sightings = Sightings()
+    assumed = with_furnishings(assumed_scale(*heights, rough.metres_per_unit), samples, up, sightings.frames)
+    marker = marker_scale(posed.shots, assumed.metres_per_unit, part(progress, 0.95, 1))
+    cues = Cues(assumed, *heights, marker, sensor=None if capture.up is None else 1.0)
+    engines = {"poses": posed.engine, "depth": f"plane sweep on {best_device()}"}
+    return Survey(
+        samples, posed.cameras, sightings, Findings(up=tuple(up), cues=cues, warnings=warnings, engines=engines)
+    )
+
+
+def scan_of(survey: Survey, options: Options) -> Scan:
+    found, cues, up = survey.findings, survey.findings.cues, np.array(survey.findings.up)
+    has_coordinates = found.engines["poses"] == "given"
+    if has_coordinates and options.units:
+        cues = replace(cues, sensor=METRES_PER_UNIT[options.units])
+    if has_coordinates and options.up:
+        up = find_up(survey.samples, hint=stated_up(options))
+    metres_per_unit, scale, notices = choose_scale(cues, options)
+    scan = place(
+        survey.samples,
+        up,
+        metres_per_unit,
+        scale,
+        cameras=survey.cameras,
+        sightings=survey.sightings,
+        warnings=[*found.warnings, *notices],
+        engines=found.engines,
+    )
+    return scan if has_coordinates else replace(scan, layout_from_capture=np.eye(4))

@@ -1,0 +1,1 @@
+"""Where each picture was taken: structure from motion for walks, loose photos and panoramas."""

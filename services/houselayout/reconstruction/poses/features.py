@@ -1,0 +1,85 @@
+"""SIFT features, and their matches between two pictures."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from houselayout.geometry.arrays import Floats, Ints, Pixels
+from houselayout.reconstruction.pictures import grey
+from houselayout.reconstruction.poses.sparse import centred
+from houselayout.reconstruction.poses.two_views import fit_fundamental
+
+MAX_DISTANCE_RATIO = 0.85  # of the best match to the second best
+MAX_EPIPOLAR_PX = 1.5
+MIN_INLIERS = 15
+MIN_INLIER_SHARE = 0.2
+SEARCH_RADIUS_PX = 60.0
+UNRELATED_DISTANCE = 0.6  # between descriptors
+CHUNK = 256  # rows of similarities at a time, so that they stay in the cache
+
+
+@dataclass(frozen=True)
+class Features:
+    """Largest first: those survive a change of viewpoint best."""
+
+    xy: Floats  # (f, 2)
+    codes: Pixels  # (f, 128) RootSIFT, of length 512
+
+    def descriptors(self, count: int | None = None) -> Floats:
+        return self.codes[:count].astype(np.float32) / 512
+
+
+NO_FEATURES = Features(np.zeros((0, 2)), np.zeros((0, 128), np.uint8))
+
+
+def describe(picture: Pixels, count: int) -> Features:
+    # Without levelled contrast the strongest features crowd on a plant and leave the walls bare.
+    levelled = cv2.createCLAHE(3.0, (6, 6)).apply(grey(picture))
+    sift = cv2.SIFT.create(count, contrastThreshold=0.012, enable_precise_upscale=True)
+    keypoints, histograms = sift.detectAndCompute(levelled, None)
+    if not keypoints:
+        return NO_FEATURES
+    table = np.array([(*point.pt, point.angle, -point.size) for point in keypoints])
+    order = np.lexsort(table.T)
+    roots = np.sqrt(histograms / np.maximum(histograms.sum(1, keepdims=True), 1))
+    return Features(
+        centred(table[order, :2], picture.shape), np.minimum(512 * roots[order] + 0.5, 255).astype(np.uint8)
+    )
+
+
+def match(one: Features, other: Features, count: int | None = None, expected: Floats | None = None) -> Ints:
+    """(m, 2) rows of the unambiguous matches among the largest `count` features of each, best first.
+
+    `expected` gives, for each feature of the first, about where it should be in the second.
+    """
+    here, there = one.descriptors(count), other.descriptors(count)
+    if min(len(here), len(there)) < 2:
+        return np.zeros((0, 2), int)
+    here_half, there_half = (here**2).sum(1) / 2, (there**2).sum(1) / 2
+    nearest, ratios = np.zeros(len(here), int), np.zeros(len(here))
+    for start in range(0, len(here), CHUNK):
+        chunk = slice(start, start + CHUNK)
+        closeness = here[chunk] @ there.T
+        closeness -= there_half
+        if expected is not None:
+            far = ~(cdist(expected[chunk], other.xy, "sqeuclidean") < SEARCH_RADIUS_PX**2)
+            closeness = np.where(far, here_half[chunk, None] - UNRELATED_DISTANCE**2 / 2, closeness)
+        rows = np.arange(len(closeness))
+        nearest[chunk] = closeness.argmax(1)
+        best = here_half[chunk] - closeness[rows, nearest[chunk]]
+        closeness[rows, nearest[chunk]] = -np.inf
+        ratios[chunk] = (best + 1e-5) / (here_half[chunk] - closeness.max(1) + 1e-5)
+    rows = np.argsort(ratios)[: np.count_nonzero(ratios < MAX_DISTANCE_RATIO**2)]
+    rows = rows[np.sort(np.unique(nearest[rows], return_index=True)[1])]
+    return np.column_stack([rows, nearest[rows]])
+
+
+def verified_matches(one: Features, other: Features) -> Ints:
+    """(m, 2) the matches that one rigid motion explains; none if they are too few to trust."""
+    pairs = match(one, other)
+    if len(pairs) < MIN_INLIERS:
+        return pairs[:0]
+    _, inliers = fit_fundamental(one.xy[pairs[:, 0]], other.xy[pairs[:, 1]], MAX_EPIPOLAR_PX, 1000)
+    return pairs[inliers] if inliers.sum() >= max(MIN_INLIERS, MIN_INLIER_SHARE * len(pairs)) else pairs[:0]

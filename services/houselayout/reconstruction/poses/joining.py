@@ -1,0 +1,140 @@
+"""Makes one model of the pieces: loops, then the building's own regularity, then one adjustment of everything."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.ndimage import maximum_filter1d
+
+from houselayout.geometry.arrays import Floats, Ints, Mask
+from houselayout.model.progress import Progress, part
+from houselayout.reconstruction.pictures import in_parallel
+from houselayout.reconstruction.poses.adjustment import adjust
+from houselayout.reconstruction.poses.bridges import link_walk, scene_depths
+from houselayout.reconstruction.poses.closing import close_loops, components
+from houselayout.reconstruction.poses.description import Description
+from houselayout.reconstruction.poses.landmarks import Matches, tracks_of
+from houselayout.reconstruction.poses.lines import Lines, along_axes, building_axes
+from houselayout.reconstruction.poses.loops import Loop, Place, measure_loop, places_of
+from houselayout.reconstruction.poses.pose_graph import Links, PoseGraph
+from houselayout.reconstruction.poses.regularity import regular_links
+from houselayout.reconstruction.poses.retrieval import best_pairs, likeness
+from houselayout.reconstruction.poses.sparse import USUAL_DEPTH_M, SparseModel, Tracks
+
+NEAR_KEYFRAMES = 12  # along one piece; nearer pairs are no loop
+RETRIEVED_LOOPS = 8
+EXPECTED_LOOPS = 4
+MIN_OVERLAP = 0.25
+MAX_VIEW_CHANGE_RAD = np.radians(50)
+MIN_LINES = 100
+MAX_TRACKS_PER_PICTURE = 150  # of those that start in it, longest first
+ROUNDS = ((6.0, 4.0, 4), (2.0, 2.5, 4), (1.0, 1.5, 6))  # tolerance in px, reach of the axes in degrees, steps
+
+
+def join_pieces(
+    model: SparseModel, described: Sequence[Description], matches: Matches, progress: Progress
+) -> SparseModel:
+    """The largest whole that the pieces make. Its pictures are piece 0, and the others have no pose.
+
+    A piece's pictures must follow one another, and `matches` are within pieces.
+    """
+    features = [each.features for each in described]
+    distances, depths = scene_depths(model)
+    places = places_of(model, depths, features, matches, [each.thumbnail for each in described])
+    graph, walk = link_walk(model)
+    pairs = best_pairs(_without_neighbours(likeness(features), model.piece), RETRIEVED_LOOPS)
+    loops = _measured(model, places, pairs, None, part(progress, 0.1, 0.4))
+    true = close_loops(graph, walk, loops, model.piece)
+    main = _largest(walk, loops, true, model.piece)
+
+    lines = Lines.of(model, [each.edges for each in described])
+    if main[lines.picture].sum() >= MIN_LINES:
+        axes = building_axes(lines[main[lines.picture]], graph.rotations)
+        cues = regular_links(model, distances / depths[model.tracks.picture], graph, lines, axes, main)
+        walk = Links.joined([walk, cues])
+        true = close_loops(graph, walk, loops, model.piece, true)
+    pairs = best_pairs(_without_neighbours(_overlaps(model, graph, places), model.piece), EXPECTED_LOOPS)
+    loops += _measured(model, places, pairs, graph, part(progress, 0.4, 0.6))
+    true = close_loops(graph, walk, loops, model.piece, np.pad(true, (0, len(loops) - len(true))))
+    main = _largest(walk, loops, true, model.piece)
+
+    for loop in (loop for loop, kept in zip(loops, true, strict=True) if kept):
+        matches[int(loop.link.ends[0, 0]), int(loop.link.ends[0, 1])] = loop.matches
+    landmarks = tracks_of(features, matches)[0]
+    tracks = Tracks.joined([model.tracks, replace(landmarks, point=landmarks.point + len(model.points))])
+    centres = graph.centres * USUAL_DEPTH_M / np.median(graph.depths[main])
+    whole = replace(model, rotations=graph.rotations, centres=centres, piece=main - 1).with_tracks(tracks)
+    straighten(whole, [each.edges for each in described], part(progress, 0.6, 1))
+    return whole
+
+
+def straighten(model: SparseModel, edges: Sequence[Floats], progress: Progress) -> None:
+    """The last adjustment, with straight edges held to the building's axes."""
+    posed = model.piece >= 0
+    seen = _longest(model.usable(model.tracks))
+    for done, (tolerance_px, reach_deg, steps) in enumerate(ROUNDS):
+        progress("taking out drift", done / len(ROUNDS))
+        lines = Lines.of(model, edges)
+        lines, priors = lines[posed[lines.picture]], []
+        if len(lines.picture) >= MIN_LINES:
+            priors.append(
+                along_axes(lines, building_axes(lines, model.rotations), model.rotations, np.radians(reach_deg))
+            )
+        adjust(model, seen, posed, steps=steps, tolerance_px=tolerance_px, lenses=True, priors=priors)
+        seen = model.usable(seen[model.errors(seen) < 4 * tolerance_px])
+    model.tracks = model.usable(model.tracks)
+    model.triangulate(model.tracks[~np.isin(model.tracks.point, seen.point)])
+    model.tracks = model.usable(model.tracks[model.errors(model.tracks) < 4 * ROUNDS[-1][0]])
+
+
+def _longest(seen: Tracks) -> Tracks:
+    """Short tracks add more time than accuracy, except where a picture has no others."""
+    _, first, slot, counts = np.unique(seen.point, return_index=True, return_inverse=True, return_counts=True)
+    last = np.zeros(len(first), int)
+    np.maximum.at(last, slot, seen.picture)
+    reach = (last - seen.picture[first] + counts)[slot] + seen.point * 0.618 % 1
+    wanted = np.zeros(len(first), bool)
+    for rows in seen.rows_by_picture(seen.picture.max(initial=0) + 1):
+        wanted[slot[rows[np.argsort(-reach[rows])[:MAX_TRACKS_PER_PICTURE]]]] = True
+    return seen[wanted[slot]]
+
+
+def _without_neighbours(scores: Floats, piece: Ints) -> Floats:
+    order = np.arange(len(piece))
+    near = (np.abs(order[:, None] - order) <= NEAR_KEYFRAMES) & (piece[:, None] == piece) & (piece >= 0)
+    return np.where(near, -np.inf, scores)
+
+
+def _overlaps(model: SparseModel, graph: PoseGraph, places: Sequence[Place]) -> Floats:
+    """(n, n) how much of what one picture recognises the graph expects the other to see, from a like direction."""
+    scores = np.full((len(places), len(places)), -np.inf)
+    others = np.flatnonzero([len(place.features.xy) for place in places])
+    half_view = np.cos(np.arctan(280 / model.lenses[model.lens_of[others], :1]))
+    for picture in others:
+        known = places[picture].landmarks[np.isfinite(places[picture].landmarks[:, 0])]
+        if len(known):
+            offsets = graph.depths[picture] * known[:: len(known) // 24 + 1] @ graph.rotations[picture].T
+            rays = graph.centres[picture] + offsets - graph.centres[others, None]
+            nearer = np.linalg.norm(offsets, axis=1) / np.linalg.norm(rays, axis=2)
+            rays /= np.linalg.norm(rays, axis=2, keepdims=True)
+            ahead = np.einsum("npi,ni->np", rays, graph.rotations[others, :, 2]) > half_view
+            alike = (rays * offsets).sum(2) / np.linalg.norm(offsets, axis=1) > np.cos(MAX_VIEW_CHANGE_RAD)
+            share = (ahead * alike * np.minimum(nearer, 1 / nearer)).mean(1)
+            # The best of each stretch of the walk, so that the partners are not all from one visit.
+            best = share >= maximum_filter1d(share, 7)
+            scores[picture, others] = np.where(best & (share > MIN_OVERLAP), share, -np.inf)
+    return scores
+
+
+def _measured(
+    model: SparseModel, places: Sequence[Place], pairs: Ints, graph: PoseGraph | None, progress: Progress
+) -> list[Loop]:
+    found = in_parallel(
+        lambda pair: measure_loop(model, places, *pair, graph), pairs.tolist(), "closing loops", progress
+    )
+    return [loop for loop in found if loop]
+
+
+def _largest(walk: Links, loops: Sequence[Loop], true: Mask, piece: Ints) -> Mask:
+    labels = components(Links.joined([walk, Links.joined([loop.link for loop in loops])[true]]), len(piece))
+    return np.asarray(labels == np.bincount(labels, piece >= 0).argmax())

@@ -1,0 +1,84 @@
+"""Runs the tracker over videos and ordered photos, and keeps their keyframes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+import cv2
+import numpy as np
+
+from houselayout.geometry.arrays import Pixels
+from houselayout.geometry.voxels import spread
+from houselayout.model.capture import Frame, Video
+from houselayout.model.progress import Progress
+from houselayout.reconstruction.pictures import shrunk
+from houselayout.reconstruction.poses.flow import FlowImage, corners, flow
+from houselayout.reconstruction.poses.sparse import SIDE_PX, Tracks
+from houselayout.reconstruction.poses.tracking import Followed, Tracker
+
+KEPT_SIDE_PX = 960
+MIN_FRAME_GAP_S = 0.06  # flow needs no more than 15 frames a second
+WALK_SAMPLES = 16
+MIN_WALK_SHARE = 0.85  # of neighbouring photos that flow must join
+MIN_FOLLOWED_SHARE = 0.15  # of a photo's corners
+MIN_WALK_PHOTOS = 12
+
+
+@dataclass
+class Keyframes:
+    frames: list[Frame] = field(default_factory=list)
+    corners: list[Tracks] = field(default_factory=list)
+    between: list[tuple[Frame, int, Followed]] = field(default_factory=list)  # other photos, and the keyframe before
+    next_id: int = 0
+
+    def add_video(self, video: Video, progress: Progress) -> None:
+        tracker = Tracker(self.next_id)
+        for time, picture in thinned(video, KEPT_SIDE_PX, MIN_FRAME_GAP_S):
+            if (followed := tracker.follow(picture)).keyframe:
+                self._add(frame_of(video, time, picture), followed)
+                progress("tracking the walk", min(time / max(video.duration, 1e-3), 1))
+        self.next_id = tracker.next_id
+
+    def add_photos(self, photos: Sequence[Frame], progress: Progress) -> None:
+        tracker = Tracker(self.next_id)
+        for done, photo in enumerate(photos):
+            if (followed := tracker.follow(photo.read_image(SIDE_PX))).keyframe:
+                self._add(photo, followed)
+                progress("tracking the walk", done / len(photos))
+            else:
+                self.between.append((photo, len(self.frames) - 1, followed))
+        self.next_id = tracker.next_id
+
+    def _add(self, frame: Frame, followed: Followed) -> None:
+        self.corners.append(Tracks(np.full(len(followed.ids), len(self.frames)), followed.ids, followed.xy))
+        self.frames.append(frame)
+
+
+def is_walk(photos: Sequence[Frame]) -> bool:
+    """Whether the photos, in the order of their names, follow one another as closely as a video's frames."""
+    if len(photos) < MIN_WALK_PHOTOS:
+        return False
+    joined = []
+    for row in spread(len(photos) - 1, WALK_SAMPLES):
+        before, after = (FlowImage.of(photo.read_image(SIDE_PX)) for photo in photos[row : row + 2])
+        found = flow(before, after, corners(before, np.zeros((0, 2))), np.eye(3))[1]
+        joined.append(found.sum() > MIN_FOLLOWED_SHARE * len(found))
+    return bool(np.mean(joined) >= MIN_WALK_SHARE)
+
+
+def thinned(video: Video, longest_side: int, gap_s: float) -> Iterator[tuple[float, Pixels]]:
+    last = -np.inf
+    for time, picture in video.read_frames(longest_side):
+        if time - last >= gap_s:
+            last = time
+            yield time, picture
+
+
+def frame_of(video: Video, time: float, picture: Pixels) -> Frame:
+    """Held as a JPEG, so that an hour's keyframes fit in memory."""
+    encoded = cv2.imencode(".jpg", picture[..., ::-1], (cv2.IMWRITE_JPEG_QUALITY, 97))[1]
+    return Frame(video.name, video.size, partial(_decoded, encoded), camera=video.name, time=time)
+
+
+def _decoded(encoded: Pixels, longest_side: int) -> Pixels:
+    return shrunk(np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR_RGB), np.uint8), longest_side)

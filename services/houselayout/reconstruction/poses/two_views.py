@@ -1,0 +1,23 @@
+"""The geometry of two pictures of one scene."""
+
+import cv2
+import numpy as np
+
+from houselayout.geometry.arrays import Floats, Mask
+
+
+def fit_fundamental(here: Floats, there: Floats, tolerance_px: float, tries: int) -> tuple[Floats | None, Mask]:
+    """The matrix and its inliers. Matches that all lie on one plane have inliers but no matrix."""
+    try:
+        matrix, inliers = cv2.findFundamentalMat(here, there, cv2.USAC_DEFAULT, tolerance_px, 0.995, tries)
+    except cv2.error:  # how OpenCV's test for a dominant plane sometimes ends
+        matrix = None
+    if matrix is None:
+        return None, on_one_plane(here, there, 2 * tolerance_px)
+    return np.asarray(matrix, float), inliers.ravel() > 0
+
+
+def on_one_plane(here: Floats, there: Floats, tolerance_px: float) -> Mask:
+    """The most matches that one homography explains."""
+    warp, inliers = cv2.findHomography(here, there, cv2.RANSAC, tolerance_px, maxIters=100)
+    return np.zeros(len(here), bool) if warp is None else np.asarray(inliers.ravel() > 0)

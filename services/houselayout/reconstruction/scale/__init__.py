@@ -1,0 +1,1 @@
+"""Metres for a capture that has none, with their source and a bound."""

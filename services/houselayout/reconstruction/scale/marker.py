@@ -1,0 +1,103 @@
+"""Finds the printed marker in the pictures, and from its size the model's."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from scipy.optimize import least_squares
+from scipy.spatial.transform import Rotation
+
+from houselayout.geometry.arrays import Floats, Pixels
+from houselayout.model.progress import Progress
+from houselayout.reconstruction.pictures import grey, in_parallel, lens_matrix
+from houselayout.reconstruction.poses.posed import Shot
+from houselayout.reconstruction.scale.estimate import Estimate, combined
+from houselayout.reconstruction.scale.sheet import CELLS, DICTIONARY, MARKER_ID, SIDE_MM, pattern
+
+SEARCH_SIDE_PX = 1280
+SAME_SHEET_M = 1.0
+MIN_VIEWS = 3
+MAX_ERROR_PX = 2.0
+MAX_SIGMA = 0.02
+MAX_SURPRISE = 1.5  # against the rough scale; beyond this it is someone else's marker, or a picture of ours
+FLOOR_SIGMA = 0.005  # printers, and drift between the sheet and the far rooms
+SQUARE = SIDE_MM / 2000 * np.array([[-1.0, 1, 0], [1, 1, 0], [1, -1, 0], [-1, -1, 0]])
+_CELL_PX = 16
+
+
+@dataclass(frozen=True)
+class _View:
+    pose: Floats
+    corners: Floats  # (4, 2) on the image plane at distance 1
+    focal: float
+
+
+def marker_scale(shots: Sequence[Shot], rough_metres_per_unit: float, progress: Progress) -> Estimate | None:
+    """Copies of the sheet may lie in several rooms."""
+    sheets: list[tuple[Floats, Floats, list[_View]]] = []
+    for view in filter(None, in_parallel(_find, shots, "looking for the marker", progress)):
+        _, turn, shift = cv2.solvePnP(SQUARE, view.corners, np.eye(3), np.zeros(4), flags=cv2.SOLVEPNP_IPPE_SQUARE)
+        place = view.pose[:3, 3] + view.pose[:3, :3] @ shift.ravel() / rough_metres_per_unit
+        near = (views for at, _, views in sheets if np.linalg.norm(at - place) * rough_metres_per_unit < SAME_SHEET_M)
+        if (views := next(near, None)) is None:
+            sheets.append((place, view.pose[:3, :3] @ cv2.Rodrigues(turn)[0], views := []))
+        views.append(view)
+    found = [_fit(*sheet, rough_metres_per_unit) for sheet in sheets if len(sheet[2]) >= MIN_VIEWS]
+    if not (estimates := [estimate for estimate in found if estimate]):
+        return None
+    mean = combined(estimates)
+    return Estimate(mean.metres_per_unit, float(np.hypot(mean.sigma, FLOOR_SIGMA)), "the printed marker")
+
+
+def _find(shot: Shot) -> _View | None:
+    picture = grey(shot.frame.read_image(SEARCH_SIDE_PX))
+    settings = cv2.aruco.DetectorParameters()
+    settings.adaptiveThreshWinSizeMin = settings.adaptiveThreshWinSizeMax = 19
+    settings.minMarkerPerimeterRate = 0.08
+    outlines, ids, _ = cv2.aruco.ArucoDetector(DICTIONARY, settings).detectMarkers(picture)
+    if ids is None or MARKER_ID not in ids:
+        return None
+    corners = _exact_corners(picture, outlines[list(ids.ravel()).index(MARKER_ID)].reshape(4, 2))
+    if corners is None:
+        return None
+    lens = shot.camera.intrinsics.resized(*picture.shape[::-1])
+    flat = cv2.undistortPoints(corners[:, None], *lens_matrix(lens)).reshape(4, 2)
+    return _View(shot.camera.pose, np.asarray(flat, float), lens.fx)
+
+
+def _exact_corners(picture: Pixels, corners: Floats) -> Floats | None:
+    """By laying the whole pattern on the picture. Glare shifts each edge toward black, and here that cancels."""
+    margin = _CELL_PX // 2
+    template = np.pad(pattern(_CELL_PX), margin, constant_values=255).astype(np.float32)
+    square = (margin - 0.5 + CELLS * _CELL_PX * np.array([[0, 0], [1, 0], [1, 1], [0, 1]])).astype(np.float32)
+    warp = cv2.getPerspectiveTransform(square, corners)
+    upright = cv2.warpPerspective(picture, warp, template.shape, flags=cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP)
+    until = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 30, 1e-5)
+    template = np.asarray(cv2.GaussianBlur(template, (0, 0), 2.0), np.float32)
+    try:
+        _, change = cv2.findTransformECC(
+            template, upright.astype(np.float32), np.eye(3, dtype=np.float32), cv2.MOTION_HOMOGRAPHY, until
+        )
+    except cv2.error:  # it did not converge
+        return None
+    return np.asarray(cv2.perspectiveTransform(square[None], warp @ change)[0])
+
+
+def _fit(place: Floats, rotation: Floats, views: Sequence[_View], rough_metres_per_unit: float) -> Estimate | None:
+    poses = np.array([view.pose for view in views])
+    corners, focals = np.array([view.corners for view in views]), np.array([view.focal for view in views])
+
+    def errors(unknown: Floats) -> Floats:
+        square = Rotation.from_rotvec(unknown[:3]).apply(SQUARE @ rotation.T) * np.exp(-unknown[6]) + unknown[3:6]
+        local = (place + square / rough_metres_per_unit - poses[:, None, :3, 3]) @ poses[:, :3, :3]
+        misses = (local[..., :2] / local[..., 2:] - corners) * focals[:, None, None]
+        # An error in a camera's pose moves all four corners alike, and says nothing of the square's size.
+        return np.asarray(misses - 0.8 * misses.mean(1, keepdims=True)).ravel()
+
+    fit = least_squares(errors, np.zeros(7), loss="soft_l1", f_scale=0.3)
+    noise = max(1.5 * float(np.median(np.abs(fit.fun))), 0.1)
+    sigma = noise * float(np.sqrt(np.linalg.inv(fit.jac.T @ fit.jac + 1e-6 * np.eye(7))[6, 6]))
+    if noise > MAX_ERROR_PX or sigma > MAX_SIGMA or abs(fit.x[6]) > np.log(MAX_SURPRISE):
+        return None
+    return Estimate(rough_metres_per_unit * float(np.exp(fit.x[6])), sigma, "a sheet")

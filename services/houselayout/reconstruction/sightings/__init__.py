@@ -1,0 +1,1 @@
+"""What the pictures show beyond geometry: objects, and the outlines of doors and windows."""

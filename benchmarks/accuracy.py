@@ -21,8 +21,9 @@ from houselayout.evaluation.truths import read_truth
 from houselayout.model.progress import silent
 from houselayout.pipeline.reconstruct import reconstruct
 from houselayout.simulation.building import build
-from houselayout.simulation.captures import write_building
+from houselayout.simulation.captures import lay_marker, write_building
 from houselayout.simulation.faults import Faults
+from houselayout.simulation.filming import Shoot
 from houselayout_shared.contracts.errors import CaptureRejected
 from houselayout_shared.contracts.options import Options
 
@@ -49,6 +50,7 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option("--fresh", type=click.IntRange(1), help="Instead, simulate this many buildings.")
 @click.option("--first-seed", default=1000, help="Of the simulated buildings. Seeds below 1000 were used for tuning.")
 @click.option("--holes", default=1, help="In simulated captures, for each room.")
+@click.option("--marker", is_flag=True, help="In simulated pictures, lay the scale marker on the floor.")
 @click.option("--capture", "captures", multiple=True, default=["cloud.laz"], help="Repeatable.")
 @click.option("--work", type=FOLDER, required=True, help="Keeps simulated buildings, results and scores.json.")
 @click.option("--reuse", is_flag=True, help="Keep the skeletons in WORK, and run only the layout stages again.")
@@ -59,6 +61,7 @@ def main(
     fresh: int | None,
     first_seed: int,
     holes: int,
+    marker: bool,
     captures: tuple[str, ...],
     work: Path,
     reuse: bool,
@@ -68,7 +71,7 @@ def main(
     if data and not fresh:
         buildings = [path.parent for path in [*data.glob("truth.json")] or sorted(data.glob("*/truth.json"))]
     elif fresh and not data:
-        buildings = [simulated(seed, captures, holes, work) for seed in range(first_seed, first_seed + fresh)]
+        buildings = [simulated(seed, captures, holes, marker, work) for seed in range(first_seed, first_seed + fresh)]
     else:
         raise click.UsageError("Give either --data or --fresh.")
     jobs = [(building, capture) for capture in captures for building in buildings if (building / capture).exists()]
@@ -88,11 +91,13 @@ def main(
         print_row(f"{name} ({len(each)})", mean_scores(list(each.values())))
 
 
-def simulated(seed: int, captures: tuple[str, ...], holes: int, work: Path) -> Path:
-    folder = work / "buildings" / f"seed-{seed}-holes-{holes}"
+def simulated(seed: int, captures: tuple[str, ...], holes: int, marker: bool, work: Path) -> Path:
+    folder = work / "buildings" / f"seed-{seed}-holes-{holes}{'-marker' * marker}"
     truth = folder / "truth.json"
     if not truth.exists() or not set(captures) <= set(json.loads(truth.read_text())["captures"]):
-        write_building(build(seed), folder, captures, Faults(holes=holes))
+        building = build(seed)
+        shoot = Shoot(sheets=(lay_marker(building),) if marker else ())
+        write_building(building, folder, captures, Faults(holes=holes), shoot)
     return folder
 
 

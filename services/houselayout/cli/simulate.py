@@ -54,7 +54,7 @@ def simulate(
     """Make a furnished building, captures of it, and its exact layout as truth.json."""
     from houselayout.cli.display import console, progress_display
     from houselayout.simulation.building import build
-    from houselayout.simulation.captures import write_building
+    from houselayout.simulation.captures import lay_marker, write_building
     from houselayout.simulation.faults import Faults
     from houselayout.simulation.filming import Shoot
     from houselayout.simulation.rendering import pinhole
@@ -64,6 +64,8 @@ def simulate(
     design = PRESETS[preset] if preset else draw_design(seed, levels, stair, frozenset(features) or None)
     with progress_display() as progress:
         building = build(seed, design)
-        shoot = Shoot(pinhole(width // 8 * 8, width // 8 * 6), finish=finish)
+        shoot = Shoot(
+            pinhole(width // 8 * 8, width // 8 * 6), finish=finish, sheets=(lay_marker(building),) if marker else ()
+        )
         write_building(building, out, captures, Faults(noise, holes, drift), shoot, progress)
     console().print(f"{design}; {len(building.truth.rooms)} rooms. Written to {out}", soft_wrap=True)

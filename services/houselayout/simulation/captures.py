@@ -5,10 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from houselayout.model.progress import Progress, part, silent
+from houselayout.reconstruction.scale.sheet import sheet_image
 from houselayout.simulation.building import Building, build
 from houselayout.simulation.faults import Faults
 from houselayout.simulation.filming import Film, Shoot
-from houselayout.simulation.rendering import Panorama, pinhole
+from houselayout.simulation.rendering import Panorama, Sheet, lay_sheet, pinhole
 from houselayout.simulation.scanning import scan_cloud, scan_mesh
 from houselayout.simulation.writing import (
     Entry,
@@ -22,6 +23,7 @@ from houselayout.simulation.writing import (
 DEPTH_LENS = pinhole(256, 192)  # an iPhone's LiDAR
 POSED_PACE = 2.5  # given poses need far less overlap than a video does
 SAMPLE_SEED = 0
+A4_M = (0.21, 0.297)
 
 
 def write_building(
@@ -39,6 +41,11 @@ def write_building(
         step = part(progress, index / len(names), (index + 1) / len(names))
         entries[name] = _write(building, folder / name, faults, shoot, step)
     write_truth(building, entries, folder / "truth.json", Film(building, shoot) if "video.mp4" in names else None)
+
+
+def lay_marker(building: Building) -> Sheet:
+    """The page that `houselayout marker` prints, on the floor."""
+    return lay_sheet(building, sheet_image(), A4_M)
 
 
 def write_sample(path: Path) -> float:

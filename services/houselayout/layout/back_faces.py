@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from houselayout.geometry.arrays import Mask
+from houselayout.geometry.arrays import Floats, Mask
 from houselayout.geometry.planes import Plane
+from houselayout.geometry.raster import runs
 from houselayout.layout.wall_lines import STEP_M, WallLine
 from houselayout.layout.walls import OPPOSITE_COSINE, THICKNESS_M
 
@@ -14,6 +15,8 @@ COINCIDENT_M = (-0.08, 0.035)  # drift can push a thin wall's faces into, or thr
 MIN_LENGTH_M = 0.8
 MIN_TRUST = 0.5
 BACK_TRUST = 0.9
+THICKEST_INNER_M = 0.45
+FAR_FACE_REACH_M = 2.0
 
 
 def with_back_faces(lines: list[WallLine]) -> list[WallLine]:
@@ -23,11 +26,29 @@ def with_back_faces(lines: list[WallLine]) -> list[WallLine]:
     backs = []
     for line in kept:
         lone = (line.trust > MIN_TRUST) & ~_opposed(line, kept, COINCIDENT_M[1], THICKNESS_M[1])
-        if lone.sum() * STEP_M > MIN_LENGTH_M:
-            plane = Plane(-line.wall.plane.normal, ASSUMED_THICKNESS_M - line.wall.plane.offset)
-            wall = replace(line.wall, plane=plane)
-            backs.append(WallLine(wall, -line.along[::-1], BACK_TRUST * lone[::-1], np.zeros_like(lone), assumed=True))
+        for start, end in runs(lone):
+            feet = line.at(line.along[start:end])[::-1]
+            plane = _far_face(line, feet, kept)
+            if plane is None and lone.sum() * STEP_M > MIN_LENGTH_M:
+                plane = Plane(-line.wall.plane.normal, ASSUMED_THICKNESS_M - line.wall.plane.offset)
+            if plane is not None:
+                wall, trust = replace(line.wall, plane=plane), np.full(len(feet), BACK_TRUST)
+                backs.append(WallLine(wall, feet @ plane.axes[0, :2], trust, trust < 0, assumed=True))
     return kept + backs
+
+
+def _far_face(line: WallLine, feet: Floats, others: list[WallLine]) -> Plane | None:
+    """The wall's other face, where that was seen further along."""
+    found = []
+    for other in others:
+        plane = other.wall.plane
+        depth = plane.offset - feet.mean(axis=0) @ plane.normal[:2]
+        if plane.normal @ line.wall.plane.normal < OPPOSITE_COSINE and COINCIDENT_M[1] < depth < THICKEST_INNER_M:
+            along = feet[[0, -1]] @ plane.axes[0, :2]
+            near = (other.along > along.min() - FAR_FACE_REACH_M) & (other.along < along.max() + FAR_FACE_REACH_M)
+            found.append((other.trust[near].sum() * STEP_M, plane))
+    length, best = max(found, key=lambda f: f[0], default=(0.0, None))
+    return best if length > MIN_LENGTH_M / 2 else None
 
 
 def _opposed(line: WallLine, others: list[WallLine], nearest: float, furthest: float) -> Mask:

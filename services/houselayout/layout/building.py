@@ -9,7 +9,7 @@ from houselayout.layout.holes import find_holes
 from houselayout.layout.rooms import find_rooms
 from houselayout.layout.site import Site
 from houselayout.layout.spaces import Space
-from houselayout.layout.stairs import Flight, find_stairs
+from houselayout.layout.stairs import Stair, Steps, find_steps, join_rooms, without_soffits
 from houselayout.layout.storeys import find_storeys
 from houselayout.layout.surfaces import observed_share, observed_walls
 from houselayout.layout.verdict import check_enclosed, ghost_rooms
@@ -17,6 +17,7 @@ from houselayout.layout.wall_maps import map_wall
 from houselayout.model.parameters import Parameters
 
 SHARP_NOISE_M = 0.012
+MIN_WALL_HEIGHT_M = 0.9
 
 
 @dataclass(frozen=True)
@@ -25,28 +26,41 @@ class Building:
     observed: dict[Face, float]  # every face, with the share of it that was seen
     apertures: list[Aperture]
     gaps: list[Gap]
-    flights: list[Flight]
+    stairs: list[Stair]
 
 
 def find_building(site: Site, parameters: Parameters) -> Building:
-    rooms = find_rooms(site, find_storeys(site), parameters)
-    building = _build(site, rooms)
+    steps = find_steps(site)
+    site = without_soffits(site, steps)
+    rooms = find_rooms(site, find_storeys(site), steps, parameters)
+    building = _build(site, rooms, steps)
     links = [a.rooms for a in building.apertures if a.kind == "door"] + [list(gap.rooms) for gap in building.gaps]
-    links += [[flight.foot, flight.head] for flight in building.flights]
+    links += [[stair.foot, stair.head] for stair in building.stairs]
     if ghosts := ghost_rooms(site, rooms, building.observed, links):
-        building = _build(site, [room for room in rooms if room not in ghosts])
+        building = _build(site, [room for room in rooms if room not in ghosts], steps)
     check_enclosed(building.observed)
     return building
 
 
-def _build(site: Site, rooms: list[Space]) -> Building:
+def _is_full_wall(face: Face) -> bool:
+    """Not a slab's edge, or a step in the ceiling."""
+    _, bottom, _, top = face.shape.bounds
+    return bool(top - bottom > MIN_WALL_HEIGHT_M)
+
+
+def _build(site: Site, rooms: list[Space], steps: list[Steps]) -> Building:
     assign_ceilings(site, rooms)
     faces, gaps = extrude(rooms)
     walls = [face for face in faces if face.kind == "wall"]
     maps = [map_wall(site, face) for face in walls]
-    holes = [hole for wall in maps for hole in find_holes(wall, site.skeleton.noise < SHARP_NOISE_M)]
+    holes = [
+        hole
+        for wall in maps
+        if _is_full_wall(wall.face)
+        for hole in find_holes(wall, site.skeleton.noise < SHARP_NOISE_M)
+    ]
     apertures = find_apertures(site, holes, walls)
     observed = {face: observed_share(site, face) for face in faces if face.kind != "wall"}
     for wall in maps:
         observed.update(observed_walls(wall, [a for a in apertures if wall.face in (a.hole.face, a.far_face)]))
-    return Building(rooms, observed, apertures, gaps, find_stairs(site, rooms))
+    return Building(rooms, observed, apertures, gaps, join_rooms(steps, rooms))

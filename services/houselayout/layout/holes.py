@@ -18,6 +18,8 @@ SOLID_SHARE = 0.5
 MAX_SOLID_SHARE = 0.3
 LINING_M = 0.07
 LINING_COSINE = 0.8
+LINED_POINTS = 30
+LINED_M = 0.03  # m2 of lining for each metre of width and height
 BARE_HOLE_M = 0.5  # the least side of a hole that only its shape speaks for
 BARE_RIM_SHARE = 0.85
 
@@ -112,7 +114,15 @@ def _measure(wall: WallMap, box: Box) -> Hole:
     low, high = raster.origin + raster.cell * np.array([[a, c], [b, d]])
     inside = ((wall.recess[:, :2] > low - LINING_M) & (wall.recess[:, :2] < high + LINING_M)).all(axis=1)
     points, normals = wall.recess[inside], wall.recess_normals[inside]
+    flat = points[normals.any(axis=1), :2]
     for axis in (0, 1):
+        # A curtain's shadow widens the hole, but not its lining.
+        if len(flat) > LINED_POINTS:
+            first, last = np.quantile(flat[:, axis], [0.005, 0.995])
+            for side, edge, sign in ((low, first, 1), (high, last, -1)):
+                at_edge = (sign * normals[:, axis] > LINING_COSINE) & (np.abs(points[:, axis] - edge) < LINING_M)
+                if at_edge.sum() > LINED_POINTS / 2 and last - first > MIN_SIDE_M:
+                    side[axis] = edge
         # A lining gives its side to millimetres, where the map gives it to a cell.
         for side, sign in ((low, 1), (high, -1)):
             lining = (sign * normals[:, axis] > LINING_COSINE) & (np.abs(points[:, axis] - side[axis]) < LINING_M)
@@ -129,6 +139,6 @@ def _measure(wall: WallMap, box: Box) -> Hole:
         top=min(float(high[1]), top),
         passed=float((raster.close(wall.passed, EVIDENCE_GAP_M) & ~back)[a:b, c:d].mean()),
         filled=float(back[a:b, c:d].mean()),
-        lined=len(points) * raster.cell**2 > MIN_SIDE_M**2 / 4,
+        lined=len(flat) * raster.cell**2 > LINED_M * (high - low).sum(),
         depth=float(np.quantile(lining_depths, 0.98)) if len(lining_depths) > 10 else 0.0,
     )

@@ -7,7 +7,7 @@ import shapely
 
 from houselayout.geometry.regions import grown, union
 from houselayout.layout.spaces import Space
-from houselayout.layout.stairs import Flight
+from houselayout.layout.stairs import Stair
 from houselayout.model.scan import Sightings
 from houselayout_shared.contracts.scene_graph import RoomType
 
@@ -28,7 +28,7 @@ HALL_WIDTH_M = 2.1
 HALL_WAYS = 3
 
 
-def room_type(room: Space, sightings: Sightings, flights: list[Flight], ways: int, windows: int) -> RoomType:
+def room_type(room: Space, sightings: Sightings, stairs: list[Stair], ways: int, windows: int) -> RoomType:
     """`ways` counts the room's doors and openings."""
     points = sightings.object_points
     rise = points[:, 2] - room.height
@@ -38,8 +38,8 @@ def room_type(room: Space, sightings: Sightings, flights: list[Flight], ways: in
     best = max(scores, key=lambda kind: scores[kind])
     if scores[best] >= MIN_EVIDENCE:
         return best
-    own = [flight for flight in flights if room in (flight.foot, flight.head)]
-    treads = union(shapely.Polygon(polygon[:, :2]).buffer(0) for flight in own for polygon in flight.polygons)
+    own = [stair for stair in stairs if room in (stair.foot, stair.head)]
+    treads = union(shapely.Polygon(polygon[:, :2]).buffer(0) for stair in own for polygon in stair.polygons)
     if treads.intersection(room.air).area > STAIRWELL_SHARE * room.air.area:
         return "stairwell"
     narrow = grown(room.air, -HALL_WIDTH_M / 2).is_empty

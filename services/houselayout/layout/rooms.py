@@ -10,6 +10,7 @@ from houselayout.layout.outlines import straighten
 from houselayout.layout.partition import faces_between, partition
 from houselayout.layout.site import Site
 from houselayout.layout.spaces import Space
+from houselayout.layout.stairs import Steps
 from houselayout.layout.storeys import Floor, Storey
 from houselayout.layout.voids import find_tall_part
 from houselayout.model.parameters import Parameters
@@ -24,7 +25,7 @@ MIN_FLOORED_SHARE = 0.05
 OPEN_AIR = (0.15, 0.5)  # with less ceiling and wall than these shares, in a building with ceilings: a terrace
 
 
-def find_rooms(site: Site, storeys: list[Storey], parameters: Parameters) -> list[Space]:
+def find_rooms(site: Site, storeys: list[Storey], stairs: list[Steps], parameters: Parameters) -> list[Space]:
     rooms: list[Space] = []
     rising: dict[Space, Region] = {}
     for storey in storeys:
@@ -43,7 +44,7 @@ def find_rooms(site: Site, storeys: list[Storey], parameters: Parameters) -> lis
                 for void in pieces(without_slivers(common(room.air, tall), MIN_JOG_M))
                 if void.area > MIN_VOID_M2
             ]
-            room.tall = find_tall_part(site, room)
+            room.tall = find_tall_part(site, room, stairs)
         taken = union(room.air for room in own)
         rising = {room: without_slivers(minus(tall, taken), LEDGE_M) for room, tall in rising.items()}
         rising = {r: tall for r, tall in (rising | {r: r.tall for r in own}).items() if not tall.is_empty}

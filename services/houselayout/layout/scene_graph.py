@@ -46,7 +46,7 @@ def describe(site: Site, building: Building, provenance: graph.Provenance) -> gr
         scale=skeleton.scale,
         levels=[graph.Level(id=id_, elevation=round(z, DECIMALS)) for z, id_ in levels.items()],
         rooms=[
-            _room(room, id_, levels, room_type(room, skeleton.sightings, building.flights, ways[room], lit[room]))
+            _room(room, id_, levels, room_type(room, skeleton.sightings, building.stairs, ways[room], lit[room]))
             for room, id_ in rooms.items()
         ],
         surfaces=[_surface(face, id_, rooms[face.room], building.observed[face]) for face, id_ in faces.items()]
@@ -75,11 +75,11 @@ def describe(site: Site, building: Building, provenance: graph.Provenance) -> gr
         stairs=[
             graph.Stair(
                 id=f"ST{k}",
-                levels=(levels[flight.foot.elevation], levels[flight.head.elevation]),
-                rooms=[rooms[flight.foot], rooms[flight.head]],
-                polygons=[_points(polygon) for polygon in flight.polygons],
+                levels=(levels[stair.foot.elevation], levels[stair.head.elevation]),
+                rooms=[rooms[stair.foot], rooms[stair.head]],
+                polygons=[_points(polygon) for polygon in stair.polygons],
             )
-            for k, flight in enumerate(building.flights, 1)
+            for k, stair in enumerate(building.stairs, 1)
         ],
         warnings=[*skeleton.warnings, *_partial(building, rooms)],
         provenance=provenance,

@@ -20,12 +20,22 @@ class Label(IntEnum):
 
 
 @dataclass(frozen=True)
+class Flight:
+    """A stair from one floor to the next, rising evenly."""
+
+    bottom: float
+    top: float
+    risers: int
+    treads: tuple[tuple[int, int], ...]  # for each that was seen: its number from the bottom, and its superpoint
+
+
+@dataclass(frozen=True)
 class Skeleton:
     points: Floats  # (n, 3) float32, m
     normals: Floats  # (n, 3) toward the air
     labels: Ints  # (n,) Label
     superpoints: Ints  # (n,) the flat patch that each point lies on, or -1
-    flights: tuple[tuple[int, ...], ...]  # each stair's superpoints going up, from a floor to a floor
+    flights: tuple[Flight, ...]
     sightlines: Sightlines
     viewpoints_known: bool  # False where they were inferred from the free space
     mirrors: Floats  # (m, 4, 3) outlines

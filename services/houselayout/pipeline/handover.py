@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from houselayout.model.scan import Sightings, Sightlines
-from houselayout.model.skeleton import Skeleton
+from houselayout.model.skeleton import Flight, Skeleton
 from houselayout_shared.contracts.options import Options
 from houselayout_shared.contracts.scene_graph import Notice, Scale
 
@@ -17,7 +17,7 @@ SIGHTED_ARRAYS = ("object_points", "lines", "frames")
 class _Facts(BaseModel):
     """The skeleton's fields that are not arrays."""
 
-    flights: tuple[tuple[int, ...], ...]
+    flights: tuple[Flight, ...]
     viewpoints_known: bool
     spacing: float
     noise: float

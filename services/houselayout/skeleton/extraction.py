@@ -14,6 +14,7 @@ from houselayout.model.skeleton import Label, Skeleton
 from houselayout.skeleton.ceilings import find_ceilings
 from houselayout.skeleton.floors import CELL_M, Floor, find_floors
 from houselayout.skeleton.grid import Grid
+from houselayout.skeleton.mirrors import find_mirrors, reflections, without_reflected
 from houselayout.skeleton.patches import Patch, make_patches
 from houselayout.skeleton.stairs import find_flights, stair_body
 from houselayout.skeleton.superpoints import find_superpoints, plane_tolerance, roughness
@@ -36,6 +37,10 @@ def extract_skeleton(scan: Scan) -> Skeleton:
     sightlines = scan.sightlines
     if sightlines is None:
         sightlines, patches = infer_sightlines(scan, grid, superpoints, patches)
+    mirrors = find_mirrors(patches, scan.noise)
+    ghosts = reflections(mirrors, scan.points, patches, scan.spacing)
+    if mirrors:
+        sightlines, patches = without_reflected(sightlines, mirrors), [p for p in patches if not ghosts[p.members[0]]]
     if not len(sightlines.ends):
         raise no_room("It has no floor with walls around it")
 
@@ -44,7 +49,7 @@ def extract_skeleton(scan: Scan) -> Skeleton:
     floors = find_floors(patches, viewpoints, plan, scan.noise)
     if not floors:
         raise no_room("No floor can be seen in it")
-    flights = find_flights(patches, floors, plan)
+    flights = find_flights(patches, floors, plan, grid, scan.noise)
     air = SegmentIndex(sightlines.origins, sightlines.ends)
     ceilings = find_ceilings(patches, floors, plan, scan.spacing)
     walls = find_walls(patches, floors, ceilings, air, scan.noise)
@@ -62,16 +67,17 @@ def extract_skeleton(scan: Scan) -> Skeleton:
         for patch in members:
             labels[patch.members] = label
     _mark_outdoors(labels, scan.points, floors, plan)
+    labels[ghosts] = Label.REFLECTION
 
     return Skeleton(
         points=scan.points,
         normals=_facing_the_air(scan, superpoints, patches, sightlines),
         labels=labels,
         superpoints=superpoints,
-        flights=tuple(tuple(patch.id for patch in flight) for flight in flights),
+        flights=tuple(flights),
         sightlines=sightlines,
         viewpoints_known=scan.sightlines is not None,
-        mirrors=np.zeros((0, 4, 3)),
+        mirrors=np.reshape([mirror.outline for mirror in mirrors], (-1, 4, 3)),
         spacing=scan.spacing,
         noise=scan.noise,
         layout_from_capture=scan.layout_from_capture,
@@ -97,7 +103,9 @@ def _facing_the_air(scan: Scan, superpoints: Ints, patches: list[Patch], sightli
     """Flat points face as their patch does, and the rest face the nearest viewpoint."""
     if scan.oriented:
         return scan.normals
-    towards = np.array([p.plane.normal for p in patches], np.float32)[superpoints]
+    facing = np.zeros((superpoints.max() + 1, 3), np.float32)
+    facing[[p.id for p in patches]] = [p.plane.normal for p in patches]
+    towards = facing[superpoints]
     loose = np.flatnonzero(superpoints < 0)
     viewpoints = sightlines.origins[np.diff(sightlines.origins, axis=0, prepend=np.inf).any(axis=1)]
     towards[loose] = viewpoints[cKDTree(viewpoints).query(scan.points[loose])[1]] - scan.points[loose]

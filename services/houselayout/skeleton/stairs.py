@@ -1,98 +1,157 @@
-"""Stairs: chains of treads that lead from one floor to another, whatever way they turn."""
+"""Stairs: chains of evenly rising treads that lead from one floor to another, whatever way they turn."""
 
-import heapq
+from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 import shapely
 
+from houselayout.geometry.arrays import Floats, Ints, Mask
 from houselayout.geometry.raster import Raster
+from houselayout.model.skeleton import Flight
 from houselayout.skeleton.floors import Floor
+from houselayout.skeleton.grid import Grid
 from houselayout.skeleton.patches import Patch
 
 TREAD_COSINE = 0.94  # 20 degrees: coarse meshes round treads off
-MIN_RISE_M, USUAL_RISE_M, MAX_RISE_M = 0.1, 0.18, 0.25
-MAX_MISSING_TREADS = 3
+RISE_M = (0.125, 0.235)
+TALLEST_M = 6.5
+EVEN_M = 0.03  # how far a tread may lie from its place in an even rise
+THIN_TREAD_M = 0.07
+THIN_TREAD_M2 = 0.6
+TREAD_LENGTH_M = (0.3, 6.0)
+FULL_TREAD_M2 = 0.12
+HEADROOM_M = (0.3, 1.3)
 TOUCH_M = 0.17  # between one tread and the next, in plan
-GOING_M = 0.3
-MIN_TREAD_LENGTH_M = 0.35
-MISSING_TREAD_COST = 3.0
-MIN_SEEN_SHARE = 0.5
-BODY_M = (0.15, 0.45)  # how far beside and below its treads a stair's own structure reaches
+GOING_M = (0.08, 0.33)
+LANDING_M = 1.0  # how much further apart two treads may be around a landing that was not seen
+MAX_MISSING_TREADS = 5
+MISSING_COST = 0.25  # against 1 for a full tread
+MIN_SCORE_SHARE = 0.25
+BARRIER_M2 = 1.5
+CHEST_M = 1.2
+BODY_M = (0.2, 0.6)  # how far beside and below its treads a stair's own structure reaches
 
 
-def find_flights(patches: list[Patch], floors: list[Floor], raster: Raster) -> list[list[Patch]]:
-    """Each stair as a patch of its lower floor, its treads going up, and a patch of its upper floor."""
+@dataclass(frozen=True, eq=False)
+class _Step:
+    patch: Patch
+    shape: shapely.Geometry  # in plan
+    height: float
+
+
+def find_flights(patches: list[Patch], floors: list[Floor], plan: Raster, grid: Grid, noise: float) -> list[Flight]:
+    if len(floors) < 2:
+        return []
     taken = {p.id for floor in floors for p in floor.patches}
-    treads = {
-        p: shapely.MultiPoint(p.sample(400)[:, :2]).convex_hull
+    solid, walls = (
+        _voxels(grid, among) for among in (patches, [p for p in patches if p.upright and p.area > BARRIER_M2])
+    )
+    treads = [
+        _Step(p, shapely.MultiPoint(p.sample(400)[:, :2]).convex_hull, p.height)
         for p in patches
-        if p.id not in taken and abs(p.plane.normal[2]) > TREAD_COSINE and _length(p) > MIN_TREAD_LENGTH_M
-    }
-    outlines = {floor: raster.trace(floor.plan, raster.cell / 2) for floor in floors}
+        if p.id not in taken and _may_be_tread(p) and _has_headroom(p, grid, solid)
+    ]
+    ends = [_Step(floor.patches[0], plan.trace(floor.plan, plan.cell / 2), floor.height) for floor in floors]
     flights = []
-    pairs = [(low, high) for k, low in enumerate(floors) for high in floors[k + 1 :]]
-    for low, high in sorted(pairs, key=lambda pair: pair[1].height - pair[0].height):
-        while chain := _chain(low, high, treads, outlines):
-            flights.append([low.patches[0], *chain, high.patches[0]])
+    for low, high in sorted(combinations(ends, 2), key=lambda pair: pair[1].height - pair[0].height):
+        while high.height - low.height < TALLEST_M:
+            between = [step for step in treads if low.height < step.height < high.height]
+            risers, chain = _best_chain(low, high, between, grid, walls, EVEN_M + noise)
+            if not chain:
+                break
+            flights.append(Flight(low.height, high.height, risers, tuple((k, s.patch.id) for k, s in chain)))
             # Scraps of the same treads must not make a second stair.
-            used = [(tread.height, treads[tread]) for tread in chain]
-            treads = {
-                p: hull
-                for p, hull in treads.items()
-                if not any(abs(p.height - z) < MAX_RISE_M and hull.distance(other) < TOUCH_M for z, other in used)
-            }
-    return sorted(flights, key=lambda flight: flight[1].height)
+            well = shapely.union_all([step.shape for _, step in chain]).convex_hull.buffer(TOUCH_M)
+            treads = [step for step in treads if step not in between or not step.shape.intersects(well)]
+    return sorted(flights, key=lambda flight: flight.bottom)
 
 
-def stair_body(patches: list[Patch], flights: list[list[Patch]]) -> list[Patch]:
+def stair_body(patches: list[Patch], flights: list[Flight]) -> list[Patch]:
     """Treads, with their risers, strings and undersides."""
-    treads = [tread for flight in flights for tread in flight[1:-1]]
+    ids = {id_ for flight in flights for _, id_ in flight.treads}
+    treads = [patch for patch in patches if patch.id in ids]
     if not treads:
         return []
     zones = [shapely.MultiPoint(t.sample(400)[:, :2]).convex_hull.buffer(BODY_M[0]) for t in treads]
     tree, heights = shapely.STRtree(zones), np.array([t.height for t in treads])
-    whole = shapely.union_all(zones).convex_hull
+    whole = shapely.union_all(zones)
     body = []
     for patch in patches:
         if shapely.contains_xy(whole, *patch.centre[:2]):
             points = patch.sample(100)
             point, tread = tree.query(shapely.points(points[:, :2]), "within")
             below = heights[tread] - points[point, 2]
-            if len(np.unique(point[(below > -MAX_RISE_M) & (below < BODY_M[1])])) > 0.8 * len(points):
+            share = len(np.unique(point[(below > -RISE_M[1]) & (below < BODY_M[1])])) / len(points)
+            if share > (0.8 if patch.upright else 0.6):
                 body.append(patch)
     return body + treads
 
 
-def _length(patch: Patch) -> float:
-    return float(np.linalg.norm(np.ptp(patch.points[:, :2], axis=0)))
+def _voxels(grid: Grid, patches: list[Patch]) -> Mask:
+    occupied = np.zeros(grid.size, bool)
+    occupied[grid.keys(np.concatenate([np.zeros((0, 3))] + [p.points for p in patches]))] = True
+    return occupied
 
 
-def _chain(
-    low: Floor, high: Floor, treads: dict[Patch, shapely.Geometry], outlines: dict[Floor, shapely.Geometry]
-) -> list[Patch]:
-    """The cheapest way up, by Dijkstra's algorithm. Large, evenly rising treads are cheap and missing ones dear."""
-    between = [p for p in treads if low.height + MIN_RISE_M < p.height < high.height - MIN_RISE_M]
-    heights = np.array([low.height, *(p.height for p in between), high.height])
-    shapes = np.array([outlines[low], *(treads[p] for p in between), outlines[high]])
+def _may_be_tread(patch: Patch) -> bool:
     # An open stair's thin treads are seen from both sides, so which way they face is only a hint.
-    smallness = np.array([0, *(0.05 / p.area + (p.plane.normal[2] < 0) for p in between), 0])
-    queue: list[tuple[float, int, tuple[int, ...]]] = [(0.0, 0, ())]
-    done = set()
-    while queue:
-        cost, node, path = heapq.heappop(queue)
-        if node == len(heights) - 1:
-            needed = (high.height - low.height) / MAX_RISE_M - 1
-            return [between[k - 1] for k in path[1:]] if len(path) - 1 >= MIN_SEEN_SHARE * needed else []
-        if node in done:
-            continue
-        done.add(node)
-        rise = heights - heights[node]
-        above = np.flatnonzero((rise > MIN_RISE_M) & (rise < MAX_RISE_M + MAX_MISSING_TREADS * USUAL_RISE_M))
-        missing = np.where(rise[above] < MAX_RISE_M, 0, np.maximum(np.round(rise[above] / USUAL_RISE_M) - 1, 1))
-        gap = shapely.distance(shapes[node], shapes[above])
-        # With treads missing, the next one must also lie further on: a shelf is no stair.
-        possible = (gap < TOUCH_M + missing * GOING_M) & (gap >= (missing - 1) * GOING_M / 4)
-        costs = cost + 1 + MISSING_TREAD_COST * missing + smallness[above] + gap
-        for other, total in zip(above[possible], costs[possible], strict=True):
-            heapq.heappush(queue, (float(total), int(other), (*path, node)))
-    return []
+    rise = patch.plane.normal[2] if patch.area > THIN_TREAD_M2 else abs(patch.plane.normal[2])
+    return bool(rise > TREAD_COSINE and TREAD_LENGTH_M[0] < np.hypot(*np.ptp(patch.flat, axis=0)) < TREAD_LENGTH_M[1])
+
+
+def _has_headroom(patch: Patch, grid: Grid, solid: Mask) -> bool:
+    """Shelves have none."""
+    above = patch.sample(20)[:, None] + np.arange(*HEADROOM_M, grid.cell)[:, None] * [0, 0, 1]
+    return bool(solid[grid.keys(above.reshape(-1, 3))].reshape(len(above), -1).any(axis=1).mean() < 0.6)
+
+
+def _best_chain(
+    low: _Step, high: _Step, treads: list[_Step], grid: Grid, walls: Mask, even: float
+) -> tuple[int, list[tuple[int, _Step]]]:
+    """The number of risers, and each seen tread with its number, for the way up that has most tread on it."""
+    steps = [low, *sorted(treads, key=lambda step: step.height), high]
+    heights = np.array([step.height for step in steps]) - low.height
+    first, second, gaps = _links(steps, heights, grid, walls)
+    under = np.array([step.patch.plane.normal[2] < 0 for step in steps])
+    worth = np.array([min(step.patch.area / FULL_TREAD_M2, 1) + 0.05 * min(step.patch.area, 1) for step in steps])
+    worth = np.where(under, 0.7 * worth, worth) * np.r_[0, np.ones(len(treads)), 0]
+    best: tuple[float, int, list[tuple[int, _Step]]] = (0.0, 0, [])
+    for risers in range(max(int(np.ceil(heights[-1] / RISE_M[1])), 2), int(heights[-1] / RISE_M[0]) + 1):
+        places = (heights + under * THIN_TREAD_M / 2) * risers / heights[-1]
+        numbers = np.round(places).astype(int)
+        off = np.abs(places - numbers) * heights[-1] / risers / (even + under * THIN_TREAD_M / 2)
+        missing = numbers[second] - numbers[first] - 1
+        reach = TOUCH_M + missing * GOING_M[1]
+        usable = (off[second] < 1) & (missing >= 0) & (missing <= MAX_MISSING_TREADS)
+        usable &= (gaps < reach + LANDING_M * (missing > 0)) & (gaps >= (missing - 1) * GOING_M[0])
+        gains = worth[second] * (1 - off[second] ** 2 / 2) - MISSING_COST * missing - np.maximum(gaps - reach, 0)
+        score, previous = np.r_[0, np.full(len(steps) - 1, -np.inf)], np.zeros(len(steps), int)
+        for a, b, gain in zip(first[usable], second[usable], gains[usable], strict=True):
+            if score[a] + gain > score[b]:
+                score[b], previous[b] = score[a] + gain, a
+        if score[-1] > max(best[0], MIN_SCORE_SHARE * (risers - 1)):
+            chain = [int(previous[-1])]
+            while chain[-1]:
+                chain.append(int(previous[chain[-1]]))
+            best = (float(score[-1]), risers, [(int(numbers[k]), steps[k]) for k in chain[-2::-1]])
+    return best[1:]
+
+
+def _links(steps: list[_Step], heights: Floats, grid: Grid, walls: Mask) -> tuple[Ints, Ints, Floats]:
+    """Pairs of steps, lower first, that are close enough with no wall between, and how far apart they are in plan."""
+    shapes = np.array([step.shape for step in steps])
+    rise = heights - heights[:, None]
+    first, second = np.nonzero((rise > RISE_M[0] / 2) & (rise < (MAX_MISSING_TREADS + 1) * RISE_M[1]))
+    gaps = shapely.distance(shapes[first], shapes[second])
+    near = gaps < TOUCH_M + LANDING_M + (rise[first, second] / RISE_M[0] - 1) * GOING_M[1]
+    first, second, gaps = first[near], second[near], gaps[near]
+    # From the middle of a tread to the nearest part of the other step, and a little way into it.
+    tread, other = np.where(first == 0, second, first), np.where(first == 0, first, second)
+    way = shapely.get_coordinates(shapely.shortest_line(shapely.centroid(shapes[tread]), shapes[other])).reshape(
+        -1, 2, 2
+    )
+    along = way[:, :1] + (way[:, 1:] - way[:, :1]) * np.linspace(0, 1, 40)[:, None]
+    chest = np.broadcast_to((steps[0].height + heights[second] + CHEST_M)[:, None, None], (len(first), 40, 1))
+    clear = ~walls[grid.keys(np.concatenate([along, chest], axis=2).reshape(-1, 3))].reshape(-1, 40).any(axis=1)
+    return first[clear], second[clear], gaps[clear]

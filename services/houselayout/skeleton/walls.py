@@ -35,12 +35,21 @@ def find_recesses(patches: list[Patch], walls: list[Patch]) -> list[Patch]:
     centres = np.array([p.centre for p in patches])
     normals = np.array([p.plane.normal for p in patches])
     tops = np.array([p.top for p in patches])
+    walled = np.isin([p.id for p in patches], [w.id for w in walls if w.area > HOST_M2])
     recesses = []
     for wall in (w for w in walls if w.area > HOST_M2):
         low, high = wall.flat.min(axis=0) - COLUMN_M, wall.flat.max(axis=0) + COLUMN_M
         depth, flat = -wall.plane.distance(centres), wall.plane.flatten(centres)
         near = (depth > RECESS_DEPTH_M[0]) & (depth < RECESS_DEPTH_M[1]) & ((flat > low) & (flat < high)).all(axis=1)
+        far_side = (
+            walled & (normals @ wall.plane.normal < -0.98) & (depth > THINNEST_WALL_M) & (depth < RECESS_DEPTH_M[1])
+        )
         near &= (normals @ wall.plane.normal > -0.5) & (tops < wall.top - 0.03)
+        for other in (patches[k] for k in np.flatnonzero(far_side)):
+            # What stands in the next room is no lining.
+            span = wall.plane.flatten(other.sample(200))
+            abreast = ((flat > span.min(axis=0) - COLUMN_M) & (flat < span.max(axis=0) + COLUMN_M)).all(axis=1)
+            near &= ~(abreast & (other.plane.distance(centres) > 0.02))
         if not near.any():
             continue
         raster = Raster.around(wall.flat, COLUMN_M, 2 * COLUMN_M)

@@ -1,0 +1,118 @@
+"""Mirrors: holes in a wall behind which the room appears again, reflected."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from houselayout.geometry.arrays import Floats, Ints, Mask
+from houselayout.geometry.planes import Plane
+from houselayout.geometry.raster import Raster, components
+from houselayout.model.scan import Sightlines
+from houselayout.skeleton.patches import Patch
+
+CELL_M = 0.08
+MIN_WALL_M2 = 1.5
+MIN_MIRROR_M2 = 0.12
+RECTANGULAR_SHARE = 0.7
+PROUD_M = 0.04  # the glass may stand this far in front of the wall
+MATCH_M = 0.015
+MATCH_COSINE = 0.995
+MATCH_SHARE = 0.75
+SQUARE_ON_COSINE = 0.2  # floors and side walls are their own reflections, so they prove nothing
+MIN_GHOST_M2 = 0.6
+GHOST_REACH_M = 12.0
+LINING_M = (0.04, 0.3)
+MAX_LINING_M2 = 0.05
+
+
+@dataclass(frozen=True)
+class Mirror:
+    plane: Plane
+    outline: Floats  # (4, 3)
+
+
+def find_mirrors(patches: list[Patch], noise: float) -> list[Mirror]:
+    centres, normals = np.array([p.centre for p in patches]), np.array([p.plane.normal for p in patches])
+    mirrors = []
+    for wall in (p for p in patches if p.upright and p.area > MIN_WALL_M2):
+        for low, high in _holes(wall):
+            if not _is_lined(wall.plane, low, high, patches, centres) and (
+                glass := _glass(wall.plane, patches, centres, normals, MATCH_M + 2 * noise)
+            ):
+                mirrors.append(Mirror(glass, glass.lift(np.array([low, [high[0], low[1]], high, [low[0], high[1]]]))))
+    return mirrors
+
+
+def reflections(mirrors: list[Mirror], points: Floats, patches: list[Patch], spacing: float) -> Mask:
+    """The points behind a mirror that have a twin in front of it, but for those on surfaces square to it."""
+    ghost = np.zeros(len(points), bool)
+    for mirror in mirrors:
+        near = np.flatnonzero(np.abs(points - mirror.outline[0]).max(axis=1) < GHOST_REACH_M)
+        depth = mirror.plane.distance(points[near])
+        behind, tree = near[depth < -2 * PROUD_M], cKDTree(points[near[depth > 0]], balanced_tree=False)
+        twinned = np.zeros(len(points), bool)
+        twinned[behind] = np.isfinite(
+            tree.query(_reflect(mirror.plane, points[behind]), distance_upper_bound=1.5 * spacing)[0]
+        )
+        for patch in patches:
+            square_on = abs(patch.plane.normal @ mirror.plane.normal) > SQUARE_ON_COSINE
+            twinned[patch.members] = square_on and twinned[patch.members].mean() > MATCH_SHARE
+        ghost |= twinned
+    return ghost
+
+
+def without_reflected(sightlines: Sightlines, mirrors: list[Mirror]) -> Sightlines:
+    keep = np.ones(len(sightlines.ends), bool)
+    for mirror in mirrors:
+        start, end = mirror.plane.distance(sightlines.origins), mirror.plane.distance(sightlines.ends)
+        through = np.flatnonzero((start > 0) & (end < -PROUD_M))
+        share = (start[through] / (start[through] - end[through]))[:, None]
+        at = mirror.plane.flatten((1 - share) * sightlines.origins[through] + share * sightlines.ends[through])
+        low, high = mirror.plane.flatten(mirror.outline[::2])
+        keep[through[((at > low - CELL_M) & (at < high + CELL_M)).all(axis=1)]] = False
+    return Sightlines(sightlines.origins[keep], sightlines.ends[keep])
+
+
+def _reflect(plane: Plane, points: Floats) -> Floats:
+    return points - 2 * plane.distance(points)[:, None] * plane.normal
+
+
+def _holes(wall: Patch) -> list[tuple[Floats, Floats]]:
+    """The corners of each roughly rectangular hole with wall all around it."""
+    raster = Raster.around(wall.flat, CELL_M, CELL_M)
+    count, regions = components(raster.open(~raster.mark(wall.flat), CELL_M))
+    holes = []
+    for region in set(range(1, count + 1)) - {*regions[[0, -1]].ravel(), *regions[:, [0, -1]].ravel()}:
+        xy = raster.positions(np.flatnonzero(regions == region))
+        low, high = xy.min(axis=0) - CELL_M / 2, xy.max(axis=0) + CELL_M / 2
+        if len(xy) * CELL_M**2 > max(MIN_MIRROR_M2, RECTANGULAR_SHARE * np.prod(high - low)):
+            holes.append((low, high))
+    return holes
+
+
+def _is_lined(plane: Plane, low: Floats, high: Floats, patches: list[Patch], centres: Floats) -> bool:
+    """A window has a lining just behind it, and the shadow of a picture has the picture in front."""
+    flat, out = plane.flatten(centres), plane.distance(centres)
+    within = ((flat > low - 2 * CELL_M) & (flat < high + 2 * CELL_M)).all(axis=1)
+    behind = sum(patches[k].area for k in np.flatnonzero(within & (-out > LINING_M[0]) & (-out < LINING_M[1])))
+    in_front = sum(patches[k].area for k in np.flatnonzero(within & (out > 0.005) & (out < LINING_M[1])))
+    return bool(behind > MAX_LINING_M2 * (high - low).sum() or in_front > np.prod(high - low) / 2)
+
+
+def _glass(plane: Plane, patches: list[Patch], centres: Floats, normals: Floats, tolerance: float) -> Plane | None:
+    """The plane, just in front of a wall, that reflects enough of what is behind it onto what is in front."""
+    out, square_on = plane.distance(centres), np.abs(normals @ plane.normal) > SQUARE_ON_COSINE
+    front: Ints = np.flatnonzero(square_on & (out > 2 * PROUD_M))
+    found = []
+    for k in np.flatnonzero(square_on & (out < -LINING_M[1]) & (out > -GHOST_REACH_M)):
+        normal = normals[k] - 2 * (normals[k] @ plane.normal) * plane.normal
+        proud = (centres[front] - _reflect(plane, centres[k : k + 1])) @ normal / (2 * normal @ plane.normal)
+        alike = (np.abs(normals[front] @ normal) > MATCH_COSINE) & (proud > -tolerance / 2) & (proud < PROUD_M)
+        for twin, shift in zip(front[alike], proud[alike], strict=True):
+            raster = Raster.around(patches[twin].flat, CELL_M)
+            reflected = patches[twin].plane.flatten(_reflect(plane, patches[k].sample(100)))
+            if raster.read(raster.mark(patches[twin].flat), reflected).mean() > MATCH_SHARE:
+                found.append((patches[k].area, float(shift)))
+                break
+    return Plane(plane.normal, plane.offset + max(found)[1]) if sum(a for a, _ in found) > MIN_GHOST_M2 else None

@@ -22,6 +22,7 @@ USER 10001
 WORKDIR /home/houselayout
 ENV HOUSELAYOUT_HOST=0.0.0.0
 EXPOSE 8000
-HEALTHCHECK --start-period=15s CMD python -c "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/readyz')"
+HEALTHCHECK --start-period=15s CMD python -c \
+    "from urllib.request import urlopen; urlopen('http://127.0.0.1:${HOUSELAYOUT_PORT:-8000}/readyz')"
 ENTRYPOINT ["tini", "--"]
 CMD ["python", "-m", "houselayout_api"]

@@ -1,5 +1,7 @@
 """Runs the gateway: `python -m houselayout_api`."""
 
+import gc
+
 import uvicorn
 
 from houselayout_api.app import create_app
@@ -11,8 +13,10 @@ KEEP_ALIVE_S = 75
 
 settings = GatewaySettings()
 configure_logging(settings.log_level)
+app = create_app(settings)
+gc.freeze()  # or each full collection would walk every imported object while callers wait
 uvicorn.run(
-    create_app(settings),
+    app,
     host=settings.host,
     port=settings.port,
     log_config=None,

@@ -11,11 +11,13 @@ from prometheus_client import CollectorRegistry, Histogram, ProcessCollector
 from redis.asyncio import Redis
 from starlette.exceptions import HTTPException
 
+from houselayout_api.batching import Batched
 from houselayout_api.context import Gateway
 from houselayout_api.guard import Guard
 from houselayout_api.metrics import SystemMetrics
 from houselayout_api.openapi import Api
 from houselayout_api.problems import documented, problem_for
+from houselayout_api.records import captures_by_id
 from houselayout_api.responses import Responses
 from houselayout_api.routes import captures, files, navigation, operations, revisions, uploads
 from houselayout_api.settings import GatewaySettings
@@ -63,7 +65,8 @@ def _open_gateway(settings: GatewaySettings) -> Gateway:
         socket_connect_timeout=REDIS_TIMEOUT_S,
         socket_timeout=settings.call_timeout_s + REDIS_TIMEOUT_S,
     )
-    return Gateway(settings, open_backends(settings), replies)
+    backends = open_backends(settings)
+    return Gateway(settings, backends, replies, Batched(backends.database, captures_by_id))
 
 
 async def _to_review_page(_request: Request) -> Response:

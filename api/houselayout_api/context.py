@@ -1,15 +1,19 @@
 """What a route is given: the gateway's backends, and who is calling."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 from uuid import UUID
 
 from fastapi import Depends, Path, Request
 from redis.asyncio import Redis
+from sqlalchemy import Row
 
+from houselayout_api.batching import Batched
 from houselayout_api.settings import GatewaySettings
 from houselayout_shared.backends.services import Backends
 from houselayout_shared.contracts.errors import HouseLayoutError
+
+CaptureRow = Row[*tuple[Any, ...]]
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,7 @@ class Gateway:
     settings: GatewaySettings
     backends: Backends
     replies: Redis
+    polls: Batched[UUID, CaptureRow]
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,7 @@ async def _gateway(request: Request) -> Gateway:
 
 async def _caller(request: Request) -> Caller:
     gateway: Gateway = request.app.state.gateway
-    return Caller(gateway.settings, gateway.backends, gateway.replies, request.state.organisation)
+    return Caller(gateway.settings, gateway.backends, gateway.replies, gateway.polls, request.state.organisation)
 
 
 async def _capture_id(text: Annotated[str, Path(alias="id", json_schema_extra={"format": "uuid"})]) -> UUID:

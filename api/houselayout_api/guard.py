@@ -3,13 +3,13 @@
 FastAPI parses a body before it runs a route's dependencies, so this cannot be one of them.
 """
 
-from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from houselayout_api.batching import Batched
 from houselayout_api.context import Gateway
-from houselayout_shared.backends.keys import organisation_of
+from houselayout_shared.backends.keys import hashed, organisations_by_hash
 from houselayout_shared.contracts.errors import HouseLayoutError
 from houselayout_shared.contracts.uploads import CHUNK_BYTES
 
@@ -20,7 +20,7 @@ FORM_OVERHEAD_BYTES_PER_FILE = 4096
 class Guard:
     def __init__(self, app: ASGIApp, gateway: Gateway) -> None:
         self._app = app
-        self._gateway = gateway
+        self._organisations = Batched(gateway.backends.database, organisations_by_hash)
         settings = gateway.settings
         self._body_limits = {
             "/v1/captures": settings.max_upload_bytes + settings.max_upload_files * FORM_OVERHEAD_BYTES_PER_FILE,
@@ -30,20 +30,15 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http" and scope["path"].startswith("/v1/"):
             headers = Headers(scope=scope)
-            organisation = await run_in_threadpool(self._organisation, bearer_token(headers))
+            organisation = await self._organisations.get(hashed(bearer_token(headers)))
+            if organisation is None:
+                raise HouseLayoutError("unauthorized", "Send a valid API key as `Authorization: Bearer KEY`.")
             scope.setdefault("state", {})["organisation"] = organisation
             limit = self._body_limits.get(scope["path"], CHUNK_BYTES)
             if int(headers.get("content-length", 0)) > limit:
                 raise HouseLayoutError("too_large", _too_large(limit))
             receive = _bounded(receive, limit)
         await self._app(scope, receive, send)
-
-    def _organisation(self, key: str) -> str:
-        with self._gateway.backends.database.connect() as db:
-            organisation = organisation_of(db.execution_options(isolation_level="AUTOCOMMIT"), key)
-        if organisation is None:
-            raise HouseLayoutError("unauthorized", "Send a valid API key as `Authorization: Bearer KEY`.")
-        return organisation
 
 
 def bearer_token(headers: Headers) -> str:

@@ -29,7 +29,8 @@ def serving(data, port):
         try:
             said = ""
             while "Ready at" not in said:
-                assert (line := serve.stdout.readline()), said
+                line = serve.stdout.readline()
+                assert line, said
                 said += line
             yield serve, said
         finally:

@@ -11,7 +11,7 @@ from sqlalchemy import select
 from houselayout_api.context import CaptureId, TheCaller
 from houselayout_api.intake import check_room_in_queue
 from houselayout_api.problems import documented
-from houselayout_api.records import as_capture, lock_capture, read_capture, read_captures, require_status
+from houselayout_api.records import as_capture, lock_capture, poll_capture, read_capture, read_captures, require_status
 from houselayout_shared.backends import lifecycle
 from houselayout_shared.backends.objects import StoreUnavailable
 from houselayout_shared.backends.queue import JobQueue, wake_worker
@@ -28,9 +28,9 @@ class WebhookSecret(BaseModel):
 
 
 @router.get("/captures/{id}", responses=documented(404))
-def get_capture(capture_id: CaptureId, response: Response, caller: TheCaller) -> Capture:
+async def get_capture(capture_id: CaptureId, response: Response, caller: TheCaller) -> Capture:
     """How far a capture has come. Once it has succeeded, the ETag is its revision."""
-    row = read_capture(caller, capture_id)
+    row = await poll_capture(caller, capture_id)
     if row.status == "succeeded":
         response.headers["ETag"] = f'"{row.revision}"'
     return as_capture(row)

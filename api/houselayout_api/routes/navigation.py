@@ -4,12 +4,11 @@ from typing import Annotated
 from uuid import UUID
 
 from fastapi import APIRouter, Body, Query
-from starlette.concurrency import run_in_threadpool
 
 from houselayout_api.calls import call_worker
 from houselayout_api.context import Caller, CaptureId, TheCaller
 from houselayout_api.problems import documented
-from houselayout_api.records import read_capture, require_status
+from houselayout_api.records import poll_capture, require_status
 from houselayout_shared.contracts.routes import Answer, Question, Route
 
 ROOM = "A room's id, name or type"
@@ -25,7 +24,7 @@ async def get_route(
     caller: TheCaller,
 ) -> Route:
     """The shortest way between two rooms, through doors and stairs."""
-    revision = await run_in_threadpool(_latest_revision, caller, capture_id)
+    revision = await _latest_revision(caller, capture_id)
     return Route.model_validate(await call_worker(caller, "route", capture_id, revision, start=start, goal=goal))
 
 
@@ -36,11 +35,11 @@ async def ask_question(
     caller: TheCaller,
 ) -> Answer:
     """Ask the operator's chat model about the building. A route in its answer is checked against the layout."""
-    revision = await run_in_threadpool(_latest_revision, caller, capture_id)
+    revision = await _latest_revision(caller, capture_id)
     return Answer.model_validate(await call_worker(caller, "answer", capture_id, revision, question=asked.question))
 
 
-def _latest_revision(caller: Caller, capture_id: UUID) -> int:
-    row = read_capture(caller, capture_id)
+async def _latest_revision(caller: Caller, capture_id: UUID) -> int:
+    row = await poll_capture(caller, capture_id)
     require_status(row, "succeeded")
     return int(row.revision)

@@ -13,12 +13,12 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
 from houselayout_api import intake
-from houselayout_api.context import Caller, CaptureId, TheCaller, no_such
+from houselayout_api.context import Caller, CaptureId, CaptureRow, TheCaller, no_such
 from houselayout_api.form import CaptureForm
 from houselayout_api.manifest import Manifest
 from houselayout_api.openapi import BINARY_BODY, FORM_BODY
 from houselayout_api.problems import documented
-from houselayout_api.records import CaptureRow, as_capture, lock_capture, read_capture, require_status
+from houselayout_api.records import as_capture, lock_capture, poll_capture, read_capture, require_status
 from houselayout_shared.backends import lifecycle
 from houselayout_shared.backends.services import OUTAGES
 from houselayout_shared.backends.tables import captures
@@ -52,7 +52,7 @@ async def create_capture(
         await run_in_threadpool(_discard, caller, capture_id)
         raise
     response.headers["Location"] = f"/v1/captures/{accepted}"
-    return as_capture(await run_in_threadpool(read_capture, caller, accepted))
+    return as_capture(await poll_capture(caller, accepted))
 
 
 @router.post("/uploads", status_code=201, responses=documented(400, 413, 429))
@@ -95,7 +95,7 @@ async def put_chunk(
     content_digest: Annotated[str | None, Header(description="RFC 9530: `sha-256=:BASE64:`")] = None,
 ) -> None:
     """Send one chunk. Chunks may come in any order, at once, more than once, and through any gateway."""
-    row = _resumable(await run_in_threadpool(read_capture, caller, capture_id))
+    row = _resumable(await poll_capture(caller, capture_id))
     require_status(row, "uploading")
     if number >= chunk_count(row.input_bytes):
         raise no_such("chunk")

@@ -36,7 +36,7 @@ class Connection:
         self.http = httpx.Client(base_url=url, headers={"Authorization": f"Bearer {key.strip()}"}, timeout=TIMEOUT)
         self._on_wait = on_wait
         self._abandoned = threading.Event()
-        self._patience_s: float = FIRST_CONTACT_PATIENCE_S
+        self.patience_s: float = FIRST_CONTACT_PATIENCE_S
 
     def request(self, method: str, path: str, **arguments: Any) -> httpx.Response:
         """Only for requests that are safe to repeat."""
@@ -50,7 +50,7 @@ class Connection:
                 return action()
             except (httpx.TransportError, Passing) as error:
                 first_failure = first_failure or time.monotonic()
-                if time.monotonic() - first_failure > self._patience_s:
+                if time.monotonic() - first_failure > self.patience_s:
                     raise HouseLayoutError(
                         "unreachable", f"Cannot reach {self.url} ({error}). Run the same command again to carry on."
                     ) from error
@@ -69,7 +69,7 @@ class Connection:
             raise
 
     def checked(self, response: httpx.Response) -> httpx.Response:
-        self._patience_s = PATIENCE_S
+        self.patience_s = PATIENCE_S
         if response.is_success:
             return response
         response.read()

@@ -4,14 +4,16 @@ import base64
 import hashlib
 import secrets
 
-from sqlalchemy import Connection, bindparam, func, select, update
+from sqlalchemy import Connection, any_, bindparam, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from houselayout_shared.backends.tables import keys, organisations
 
 SECRET_BYTES = 32
 
-_ORGANISATION = select(keys.c.organisation).where(keys.c.sha256 == bindparam("sha256"), keys.c.revoked_at.is_(None))
+_VALID = select(keys.c.sha256, keys.c.organisation).where(
+    keys.c.sha256 == any_(bindparam("hashes")), keys.c.revoked_at.is_(None)
+)
 
 
 def new_key() -> str:
@@ -36,6 +38,5 @@ def revoke_key(db: Connection, key_id: int) -> bool:
     return db.execute(update(keys).where(keys.c.id == key_id).values(revoked_at=revoked_at)).rowcount > 0
 
 
-def organisation_of(db: Connection, key: str) -> str | None:
-    organisation: str | None = db.scalar(_ORGANISATION, {"sha256": hashed(key)})
-    return organisation
+def organisations_by_hash(db: Connection, hashes: list[str]) -> dict[str, str]:
+    return {row.sha256: row.organisation for row in db.execute(_VALID, {"hashes": hashes})}

@@ -6,6 +6,7 @@ import numpy as np
 
 from houselayout.geometry.arrays import Floats, Ints
 from houselayout.model.views import Camera
+from houselayout.model.votes import NO_VOTES, Votes
 from houselayout_shared.contracts.scene_graph import Notice, Scale
 
 
@@ -25,6 +26,7 @@ class Sightings:
     object_names: tuple[str, ...] = ()  # COCO class names, one for each point
     lines: Floats = field(default_factory=lambda: np.zeros((0, 2, 3)))  # straight image edges, in 3D
     frames: Floats = field(default_factory=lambda: np.zeros((0, 4, 3)))  # door and window outlines, on their walls
+    votes: Votes = NO_VOTES
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from houselayout.model.scan import Sightings, Sightlines
 from houselayout.model.skeleton import Flight, Skeleton
+from houselayout.model.votes import Votes
 from houselayout_shared.contracts.options import Options
 from houselayout_shared.contracts.scene_graph import Notice, Scale
 
@@ -43,6 +44,7 @@ def save_skeleton(skeleton: Skeleton, seconds: dict[str, float], options: Option
         ends=skeleton.sightlines.ends,
         **{name: getattr(skeleton, name) for name in ARRAYS},
         **{name: getattr(skeleton.sightings, name) for name in SIGHTED_ARRAYS},
+        **skeleton.sightings.votes.arrays(),
     )
 
 
@@ -52,7 +54,11 @@ def load_skeleton(path: Path) -> tuple[Skeleton, dict[str, float], Options]:
         header = _Header.model_validate_json(stored["header"].item())
         skeleton = Skeleton(
             sightlines=Sightlines(stored["origins"], stored["ends"]),
-            sightings=Sightings(object_names=header.object_names, **{name: stored[name] for name in SIGHTED_ARRAYS}),
+            sightings=Sightings(
+                object_names=header.object_names,
+                votes=Votes.from_arrays(stored),
+                **{name: stored[name] for name in SIGHTED_ARRAYS},
+            ),
             **{name: stored[name] for name in ARRAYS},
             **dict(header.facts),
         )

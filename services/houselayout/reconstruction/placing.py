@@ -59,7 +59,11 @@ def place(
         mesh=samples.mesh and (moved(samples.mesh[0]), samples.mesh[1]),
         cameras=tuple(replace(camera, pose=transform_poses(matrix, camera.pose)) for camera in cameras),
         sightings=replace(
-            seen, object_points=moved(seen.object_points), lines=moved(seen.lines), frames=moved(seen.frames)
+            seen,
+            object_points=moved(seen.object_points),
+            lines=moved(seen.lines),
+            frames=moved(seen.frames),
+            votes=replace(seen.votes, viewpoints=moved(seen.votes.viewpoints), points=moved(seen.votes.points)),
         ),
         warnings=tuple(warnings),
         engines=dict(engines or {}),

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from houselayout.model.capture import Intrinsics
 from houselayout.model.scan import Sightings, Sightlines
 from houselayout.model.views import Camera
+from houselayout.model.votes import Votes
 from houselayout.reconstruction.samples import Samples
 from houselayout.reconstruction.scale.choice import Cues
 from houselayout_shared.contracts.scene_graph import Notice
@@ -62,6 +63,7 @@ def save_survey(survey: Survey, path: Path) -> None:
         poses=np.array([camera.pose for camera in survey.cameras]),
         objects=seen.object_points,
         frames=seen.frames,
+        **seen.votes.arrays(),
     )
     unfinished.replace(path)
 
@@ -74,6 +76,6 @@ def load_survey(path: Path) -> Survey:
         return Survey(
             Samples(stored["points"], stored["normals"], True, header.spacing, header.noise, sightlines),
             [Camera(name, lens, pose, time, panorama) for (name, lens, time, panorama), pose in cameras],
-            Sightings(stored["objects"], header.object_names, frames=stored["frames"]),
+            Sightings(stored["objects"], header.object_names, frames=stored["frames"], votes=Votes.from_arrays(stored)),
             header.findings,
         )

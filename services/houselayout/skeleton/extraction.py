@@ -14,11 +14,13 @@ from houselayout.model.skeleton import Label, Skeleton
 from houselayout.skeleton.ceilings import find_ceilings
 from houselayout.skeleton.floors import CELL_M, Floor, find_floors
 from houselayout.skeleton.grid import Grid
+from houselayout.skeleton.climbs import find_climbs
 from houselayout.skeleton.mirrors import find_mirrors, reflections, without_reflected
 from houselayout.skeleton.patches import Patch, make_patches
 from houselayout.skeleton.stairs import find_flights, stair_body
 from houselayout.skeleton.superpoints import find_superpoints, plane_tolerance, roughness
 from houselayout.skeleton.viewpoints import infer_sightlines
+from houselayout.skeleton.votes import with_votes
 from houselayout.skeleton.walls import find_recesses, find_walls
 
 INDOOR_REACH_M = 2.0  # from the nearest floor or ceiling
@@ -50,6 +52,7 @@ def extract_skeleton(scan: Scan) -> Skeleton:
     if not floors:
         raise no_room("No floor can be seen in it")
     flights = find_flights(patches, floors, plan, grid, scan.noise)
+    flights += find_climbs(np.reshape([camera.pose[:3, 3] for camera in scan.cameras], (-1, 3)), floors, flights)
     air = SegmentIndex(sightlines.origins, sightlines.ends)
     ceilings = find_ceilings(patches, floors, plan, scan.spacing)
     walls = find_walls(patches, floors, ceilings, air, scan.noise)
@@ -69,7 +72,7 @@ def extract_skeleton(scan: Scan) -> Skeleton:
     _mark_outdoors(labels, scan.points, floors, plan)
     labels[ghosts] = Label.REFLECTION
 
-    return Skeleton(
+    skeleton = Skeleton(
         points=scan.points,
         normals=_facing_the_air(scan, superpoints, patches, sightlines),
         labels=labels,
@@ -86,6 +89,7 @@ def extract_skeleton(scan: Scan) -> Skeleton:
         warnings=scan.warnings,
         engines=scan.engines | {"labels": "geometry"},
     )
+    return with_votes(skeleton, patches, floors)
 
 
 def _segment(scan: Scan, grid: Grid) -> tuple[Ints, list[Patch]]:

@@ -11,7 +11,7 @@ from houselayout.layout.extrusion import Face
 from houselayout.layout.holes import Hole
 from houselayout.layout.site import Site
 from houselayout.layout.spaces import Space
-from houselayout.layout.walls import backing
+from houselayout.layout.walls import THICKNESS_M, backing
 
 MAX_THRESHOLD_M = 0.07
 MAX_HIDDEN_THRESHOLD_M = 0.45  # of a way between two rooms, whose foot may be out of sight
@@ -20,7 +20,9 @@ DOOR_WIDTH_M = (0.5, 2.4)
 MAX_GARAGE_DOOR_M = 5.5
 SHUT_SHARE = 0.5
 OPEN_SHARE = 0.2
-MIRROR_M = 0.15
+MIRROR_M = 0.2
+LINED_RIM_SHARE = 0.55
+RIM_SHARE = 0.8
 USUAL_DOOR_HEIGHT_M = 2.05
 LINTEL_M = 0.04
 
@@ -48,12 +50,14 @@ class Aperture:
         return shapely.Polygon(face.plane.flatten(self.corners(0))).envelope
 
 
-def find_apertures(site: Site, holes: list[Hole], faces: list[Face]) -> list[Aperture]:
+def find_apertures(site: Site, holes: list[Hole], faces: list[Face], rooms: list[Space]) -> list[Aperture]:
     found: list[Aperture] = []
     for hole in sorted(holes, key=lambda h: (-round(h.passed + h.filled + h.lined, 1), -h.shape.area)):
         if _is_mirror(site, hole) or any(_is_same(hole, other) for other in found):
             continue
         far_face, thickness = backing(hole.face, hole.shape, faces)
+        if far_face is None and (_has_room_behind(hole, rooms) or _shows_its_own_room(site, hole)):
+            continue
         both_sides = far_face is not None and any(_faces_it(other, hole) for other in holes if other.face is far_face)
         if kind := _kind(site, hole, far_face is not None, both_sides):
             found.append(Aperture(kind, _as_door(hole) if kind == "door" else hole, far_face, thickness))
@@ -68,18 +72,38 @@ def _kind(site: Site, hole: Hole, inner: bool, both_sides: bool) -> Literal["doo
     if sill < low_enough and hole.top - hole.face.room.height > DOOR_HEIGHT_M[0] and DOOR_WIDTH_M[0] < width < widest:
         if inner:
             return "door" if see_through or both_sides else None
-        return "door" if (shut or see_through or hole.lined) and _has_a_frame(hole) else None
+        return "door" if (shut or see_through or hole.lined) and hole.rim > LINED_RIM_SHARE else None
     if inner:
         return "window" if both_sides and see_through and hole.lined else None
     if shut and sill < MAX_HIDDEN_THRESHOLD_M:
         return None
-    bare = not (hole.lined or hole.passed)
-    return "window" if (bare or hole.lined or site.skeleton.viewpoints_known) and _has_a_frame(hole) else None
+    if hole.lined:
+        return "window" if hole.rim > LINED_RIM_SHARE else None
+    bare = not hole.passed and sill > MAX_HIDDEN_THRESHOLD_M
+    looked_through = site.skeleton.viewpoints_known and hole.passed > SHUT_SHARE
+    return "window" if (bare or looked_through) and hole.rim > RIM_SHARE else None
 
 
-def _has_a_frame(hole: Hole) -> bool:
-    """A hole that takes up a whole face is where the scan ran out, unless a lining was seen around it."""
-    return hole.lined or hole.shape.area < 0.6 * hole.face.shape.area
+def _has_room_behind(hole: Hole, rooms: list[Space]) -> bool:
+    plane, middle = hole.face.plane, np.array(hole.shape.centroid.coords[0])
+    behind = shapely.LineString(plane.lift(middle)[:2] - np.outer(THICKNESS_M, plane.normal[:2]))
+    return any(room.storey is hole.face.room.storey and room.air.intersects(behind) for room in rooms)
+
+
+def _shows_its_own_room(site: Site, hole: Hole) -> bool:
+    """A wall as far behind the hole as the room is deep is that room's own, in a mirror."""
+    plane, room = hole.face.plane, hole.face.room
+    middle = plane.lift(np.array(hole.shape.centroid.coords[0]))[:2]
+    across = shapely.LineString(middle + np.outer([0.01, room.air.length], plane.normal[:2])).intersection(room.air)
+    depth = min(shapely.get_parts(across), key=shapely.Point(middle).distance, default=across).length
+    ghost = middle - depth * plane.normal[:2]
+    view = hole.shape.buffer(depth / 2)
+    return hole.bottom > room.height + MAX_THRESHOLD_M and any(
+        wall.plane.normal @ plane.normal > 0.99
+        and abs(wall.plane.distance(np.append(ghost, 0))) < MIRROR_M < depth - THICKNESS_M[1]
+        and wall.seen.intersection(view).area > hole.shape.area / 4
+        for wall in site.prototype.of("wall")
+    )
 
 
 def _as_door(hole: Hole) -> Hole:

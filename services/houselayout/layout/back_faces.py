@@ -10,7 +10,8 @@ from houselayout.geometry.raster import runs
 from houselayout.layout.wall_lines import STEP_M, WallLine
 from houselayout.layout.walls import OPPOSITE_COSINE, THICKNESS_M
 
-ASSUMED_THICKNESS_M = 0.06
+ASSUMED_THICKNESS_M = {False: 0.06, True: 0.1}  # a doubtful face gets so little that it stays only between two rooms
+SURE_M2 = 4.0
 COINCIDENT_M = (-0.08, 0.035)  # drift can push a thin wall's faces into, or through, each other
 MIN_LENGTH_M = 0.8
 MIN_TRUST = 0.5
@@ -30,10 +31,11 @@ def with_back_faces(lines: list[WallLine]) -> list[WallLine]:
             feet = line.at(line.along[start:end])[::-1]
             plane = _far_face(line, feet, kept)
             if plane is None and lone.sum() * STEP_M > MIN_LENGTH_M:
-                plane = Plane(-line.wall.plane.normal, ASSUMED_THICKNESS_M - line.wall.plane.offset)
+                thickness = ASSUMED_THICKNESS_M[line.wall.seen.area > SURE_M2]
+                plane = Plane(-line.wall.plane.normal, thickness - line.wall.plane.offset)
             if plane is not None:
                 wall, trust = replace(line.wall, plane=plane), np.full(len(feet), BACK_TRUST)
-                backs.append(WallLine(wall, feet @ plane.axes[0, :2], trust, trust < 0, assumed=True))
+                backs.append(replace(line, wall=wall, along=feet @ plane.axes[0, :2], trust=trust, assumed=True))
     return kept + backs
 
 

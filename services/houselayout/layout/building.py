@@ -5,19 +5,21 @@ from dataclasses import dataclass
 from houselayout.layout.apertures import Aperture, find_apertures
 from houselayout.layout.ceilings import assign_ceilings
 from houselayout.layout.extrusion import Face, Gap, extrude
-from houselayout.layout.holes import find_holes
+from houselayout.layout.holes import Hole, find_holes
 from houselayout.layout.rooms import find_rooms
+from houselayout.layout.shut_doors import find_flush_doors, find_pictured
 from houselayout.layout.site import Site
 from houselayout.layout.spaces import Space
 from houselayout.layout.stairs import Stair, Steps, find_steps, join_rooms, without_soffits
 from houselayout.layout.storeys import find_storeys
 from houselayout.layout.surfaces import observed_share, observed_walls
 from houselayout.layout.verdict import check_enclosed, ghost_rooms
-from houselayout.layout.wall_maps import map_wall
+from houselayout.layout.wall_maps import WallMap, map_wall
 from houselayout.model.parameters import Parameters
 
 SHARP_NOISE_M = 0.012
 MIN_WALL_HEIGHT_M = 0.9
+SURE_RIM_SHARE = 0.7
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,15 @@ def find_building(site: Site, parameters: Parameters) -> Building:
     return building
 
 
+def _holes(site: Site, wall: WallMap) -> list[Hole]:
+    """By the strength of their evidence; a weaker one counts only where there is no other."""
+    holes = find_holes(wall, site.skeleton.noise < SHARP_NOISE_M)
+    for hole in find_flush_doors(wall) + find_pictured(wall, site.skeleton.sightings.frames):
+        if not any(other.rim > SURE_RIM_SHARE and other.shape.intersects(hole.shape.centroid) for other in holes):
+            holes.append(hole)
+    return holes
+
+
 def _is_full_wall(face: Face) -> bool:
     """Not a slab's edge, or a step in the ceiling."""
     _, bottom, _, top = face.shape.bounds
@@ -53,13 +64,8 @@ def _build(site: Site, rooms: list[Space], steps: list[Steps]) -> Building:
     faces, gaps = extrude(rooms)
     walls = [face for face in faces if face.kind == "wall"]
     maps = [map_wall(site, face) for face in walls]
-    holes = [
-        hole
-        for wall in maps
-        if _is_full_wall(wall.face)
-        for hole in find_holes(wall, site.skeleton.noise < SHARP_NOISE_M)
-    ]
-    apertures = find_apertures(site, holes, walls)
+    holes = [hole for wall in maps if _is_full_wall(wall.face) for hole in _holes(site, wall)]
+    apertures = find_apertures(site, holes, walls, rooms)
     observed = {face: observed_share(site, face) for face in faces if face.kind != "wall"}
     for wall in maps:
         observed.update(observed_walls(wall, [a for a in apertures if wall.face in (a.hole.face, a.far_face)]))

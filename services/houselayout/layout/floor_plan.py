@@ -10,6 +10,7 @@ from houselayout.geometry.cells import Cells
 from houselayout.geometry.cuts import minimum_cut
 from houselayout.geometry.raster import components
 from houselayout.geometry.regions import Region, edges, pieces, without_gaps, without_slivers
+from houselayout.geometry.spans import Span
 from houselayout.layout.back_faces import with_back_faces
 from houselayout.layout.site import Site
 from houselayout.layout.storeys import Storey
@@ -20,6 +21,7 @@ from houselayout.model.skeleton import Label
 UNSEEN_AREA_COST = 0.15
 IN_LINE_SAVING = 0.4  # an unseen wall is likelier where it continues a seen one
 SEEN_SHARE = 0.1
+BEYOND_SEEN_M = 0.4  # in a scan that has its floors and ceilings, air with neither is outdoors
 CRACK_M = 0.25  # a narrower passage is where two walls just fail to meet
 THINNEST_STUB_M = 0.07  # a thinner wall with one room on both sides is a railing, a curtain or a door leaf
 UNSEEN_WALL_COST_M = 0.4
@@ -41,6 +43,9 @@ class FloorPlan:
     roofed: Mask
     looked_up: bool  # whether the scan has most of the ceilings
 
+    def seen_length(self, edge: Span) -> float:
+        return float(_trusted_lengths(np.array([[edge.start, edge.end]]), self.lines)[0, 1])
+
 
 def find_floor_plan(site: Site, storey: Storey, rising: Region) -> FloorPlan:
     """`rising` is where the air of the storey below comes up through this one's floor."""
@@ -56,6 +61,8 @@ def find_floor_plan(site: Site, storey: Storey, rising: Region) -> FloorPlan:
     reached = components((seen | floored | _seen_air(site, storey, walls)) & ~raster.grow(walls, raster.cell))[1]
     backed = np.bincount(reached.ravel(), seen.ravel()) > SEEN_SHARE * np.bincount(reached.ravel())
     inside = seen | void | raster.grow(backed[reached] & (reached > 0), raster.cell)
+    if looked_up:
+        inside &= raster.close(raster.grow(seen | void, BEYOND_SEEN_M), 2 * BEYOND_SEEN_M)
     costs = np.stack([inside.ravel(), UNSEEN_AREA_COST * ~inside.ravel()], axis=1)
 
     faces = with_back_faces(lines)
@@ -83,6 +90,8 @@ def _trusted_lengths(borders: Floats, lines: list[WallLine]) -> Floats:
     for line in lines:
         plane = line.wall.plane
         on = np.flatnonzero(np.abs(borders @ plane.normal[:2] - plane.offset).max(axis=1) < ON_LINE_M)
+        if not len(on):
+            continue
         start, end = (borders[on] @ plane.axes[0, :2]).T
         trusted[on] = np.maximum(trusted[on], line.trusted_lengths(start, end) * (end < start)[:, None])
     return trusted

@@ -19,6 +19,7 @@ MAX_SOLID_SHARE = 0.3
 LINING_M = 0.07
 LINING_COSINE = 0.8
 LINED_POINTS = 30
+RIM_M = 0.08
 LINED_M = 0.03  # m2 of lining for each metre of width and height
 BARE_HOLE_M = 0.5  # the least side of a hole that only its shape speaks for
 BARE_RIM_SHARE = 0.85
@@ -33,10 +34,11 @@ class Hole:
     right: float
     bottom: float
     top: float
-    passed: float  # the share that sightlines went right through
-    filled: float  # the share that a leaf, a blind or a niche's back fills
-    lined: bool
-    depth: float  # how far back its lining was seen, m
+    passed: float = 0.0  # the share that sightlines went right through
+    filled: float = 0.0  # the share that a leaf, a blind or a niche's back fills
+    rim: float = 0.0  # the share of its sides and head along which there is wall or lining
+    lined: bool = False
+    depth: float = 0.0  # how far back its lining was seen, m
 
     @property
     def shape(self) -> shapely.Polygon:
@@ -130,6 +132,8 @@ def _measure(wall: WallMap, box: Box) -> Hole:
                 side[axis] = np.median(points[lining, axis])
     left, bottom, right, top = wall.face.shape.bounds
     back = raster.close(raster.mark(points[normals[:, 2] > LINING_COSINE, :2]), raster.cell)
+    edged = raster.grow(wall.solid | raster.mark(flat), RIM_M)
+    rim = np.concatenate([edged[a, c:d], edged[b - 1, c:d], edged[a:b, d - 1]])
     lining_depths = points[np.abs(normals[:, :2]).max(axis=1, initial=0) > LINING_COSINE, 2]
     return Hole(
         face=wall.face,
@@ -139,6 +143,7 @@ def _measure(wall: WallMap, box: Box) -> Hole:
         top=min(float(high[1]), top),
         passed=float((raster.close(wall.passed, EVIDENCE_GAP_M) & ~back)[a:b, c:d].mean()),
         filled=float(back[a:b, c:d].mean()),
+        rim=float(rim.mean()),
         lined=len(flat) * raster.cell**2 > LINED_M * (high - low).sum(),
         depth=float(np.quantile(lining_depths, 0.98)) if len(lining_depths) > 10 else 0.0,
     )

@@ -1,5 +1,7 @@
 """Takes the jogs out of an outline that are too small to be real, keeping each corner a meeting of two walls."""
 
+from collections.abc import Callable
+
 import numpy as np
 import shapely
 
@@ -9,27 +11,33 @@ from houselayout.geometry.spans import XY, Span
 IN_LINE_COSINE = np.cos(np.radians(12))
 THINNEST_WALL_M = 0.04
 MIN_HOLE_M2 = 0.03
+UNSEEN_JOG_M = 0.35  # an edge that was not seen gives way to one that was, over this distance
+UNSEEN_SHARE = 0.2
+SCRAP_M = 0.15
 
 
-def straighten(shape: shapely.Polygon, tolerance: float) -> shapely.Polygon:
-    outer, *holes = (_straighten_ring(ring, tolerance) for ring in rings(shape))
+def straighten(shape: shapely.Polygon, tolerance: float, seen: Callable[[Span], float]) -> shapely.Polygon:
+    """`seen` gives the length of an edge that is surely wall."""
+    outer, *holes = (_straighten_ring(ring, tolerance, seen) for ring in rings(shape))
     holes = [hole for hole in holes if len(hole) > 2 and shapely.Polygon(hole).area > MIN_HOLE_M2]
     if len(outer) < 3:
         return shape
     return next(iter(pieces(shapely.make_valid(shapely.Polygon(outer, holes), method="structure"))), shape)
 
 
-def _straighten_ring(ring: list[XY], tolerance: float) -> list[XY]:
+def _straighten_ring(ring: list[XY], tolerance: float, seen: Callable[[Span], float]) -> list[XY]:
     while len(ring) > 3:
         by_length = np.argsort(np.linalg.norm(np.roll(ring, -1, axis=0) - ring, axis=1), kind="stable")
-        simpler = next((r for k in by_length if (r := _without_edge(ring[k - 2 :] + ring[: k - 2], tolerance))), None)
+        simpler = next(
+            (r for k in by_length if (r := _without_edge(ring[k - 2 :] + ring[: k - 2], tolerance, seen))), None
+        )
         if simpler is None:
             break
         ring = simpler
     return ring
 
 
-def _without_edge(ring: list[XY], tolerance: float) -> list[XY] | None:
+def _without_edge(ring: list[XY], tolerance: float, seen: Callable[[Span], float]) -> list[XY] | None:
     """The ring without the edge from its third point to its fourth, if that moves it by less than the tolerance."""
     a, b, c, d, e, f = (ring[k % len(ring)] for k in range(6))
     first, before, edge, after, last = Span(a, b), Span(b, c), Span(c, d), Span(d, e), Span(e, f)
@@ -41,14 +49,21 @@ def _without_edge(ring: list[XY], tolerance: float) -> list[XY] | None:
         corner = _meeting(after, before, c, tolerance)
         if corner:
             return [a, b, corner, *ring[4:]]
-    if edge.length > tolerance or len(ring) < 5:
+    if edge.length > max(tolerance, UNSEEN_JOG_M) or len(ring) < 5:
         return None
     if before.cosine(after) > IN_LINE_COSINE and len(ring) > 5:
-        if before.length >= after.length:
+        weaker, stronger = sorted((before, after), key=lambda span: seen(span) + 0.01 * span.length)
+        if seen(weaker) < UNSEEN_SHARE * weaker.length or seen(weaker) + seen(edge) < SCRAP_M:
+            tolerance = max(tolerance, UNSEEN_JOG_M)
+        if edge.length > tolerance:
+            return None
+        if stronger is before:
             corner = _meeting(before, last, e, 1.5 * tolerance)
             return [a, b, corner, *ring[5:]] if corner else None
         corner = _meeting(after, first, b, 1.5 * tolerance)
         return [a, corner, *ring[4:]] if corner else None
+    if edge.length > tolerance:
+        return None
     if before.cosine(after) < -IN_LINE_COSINE:
         return [a, b, *ring[4:]] if edge.length < THINNEST_WALL_M else None
     corner = _meeting(before, after, edge.middle, 2 * tolerance)

@@ -33,7 +33,7 @@ def find_rooms(site: Site, storeys: list[Storey], stairs: list[Steps], parameter
         plan = find_floor_plan(site, storey, open_below)
         own = []
         for outline in plan.spaces:
-            outline = straighten(outline, max(MIN_JOG_M, JOG_SIGMAS * site.skeleton.noise))
+            outline = straighten(outline, max(MIN_JOG_M, JOG_SIGMAS * site.skeleton.noise), plan.seen_length)
             for air in _without_ledges(outline, open_below):
                 if _is_room(site, storey, plan, air, open_below):
                     own += _rooms_in(site, storey, plan, air, open_below, parameters)

@@ -19,6 +19,7 @@ TREAD_REACH_M = 1.2
 TREAD_CELL_M = 0.05
 UP_COSINE = 0.8
 SAME_FLOOR_M = 0.3
+USUAL_TREAD_M = (0.8, 0.26)
 SOFFIT_M = (0.15, 0.6)  # beside and below a tread
 MAX_ROOM_DISTANCE_M = 1.5
 
@@ -42,7 +43,8 @@ def find_steps(site: Site) -> list[Steps]:
     on_stairs = np.flatnonzero(skeleton.labels == Label.STAIRS)
     for flight in skeleton.flights:
         patches = {k: skeleton.points[on_stairs[skeleton.superpoints[on_stairs] == id_]] for k, id_ in flight.treads}
-        if seen := {k: _whole_tread(site, patch) for k, patch in patches.items() if len(patch)}:
+        seen = {k: _whole_tread(site, patch) for k, patch in patches.items() if len(patch)}
+        if seen := seen or _under_walk(np.array(flight.walk)):
             heights = np.linspace(flight.bottom, flight.top, flight.risers + 1)[1:-1].tolist()
             treads = draw_treads(seen, flight.risers, site.turn)
             found.append(Steps(flight.bottom, flight.top, list(zip(heights, treads, strict=True))))
@@ -87,6 +89,16 @@ def _whole_tread(site: Site, patch: Floats) -> Floats:
     raster = Raster.around(xy, max(TREAD_CELL_M, 1.5 * skeleton.spacing))
     regions = components(raster.mark(xy))[1]
     return xy[raster.read(np.isin(regions, regions[raster.mark(patch[:, :2])]), xy)]
+
+
+def _under_walk(walk: Floats) -> dict[int, Floats]:
+    """Points on a tread of the usual size under each step of a walk."""
+    across, along = (grid.reshape(-1, 1) for grid in np.meshgrid(np.linspace(-0.5, 0.5, 9), np.linspace(-0.5, 0.5, 3)))
+    treads = {}
+    for k in range(1, len(walk) - 1):
+        x, y = forward = (walk[k + 1] - walk[k - 1]) / max(float(np.linalg.norm(walk[k + 1] - walk[k - 1])), 1e-6)
+        treads[k] = walk[k] + USUAL_TREAD_M[0] * across * [-y, x] + USUAL_TREAD_M[1] * along * forward
+    return treads
 
 
 def _room_at(rooms: list[Space], height: float, tread: shapely.Polygon) -> Space | None:

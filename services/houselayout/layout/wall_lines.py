@@ -20,7 +20,16 @@ HIGHEST_LINTEL_M = 2.35
 BEHIND_M = 0.7
 DOORWAY_M = 1.35
 DOORWAY_TRUST = 0.6
-DOOR_TOP_M = 2.15
+OVER_DOOR_M = (2.15, 2.55)
+ANCHOR_M = 0.6
+SURE_M2 = 0.3
+NOISY_M = 0.01
+ASKEW_RAD = np.radians(2)
+UNIT_COSINE = 0.9999
+UNIT_DEPTH_M = (0.42, 0.9)
+UNIT_LENGTH_M = 1.2
+UNIT_END_COLUMNS = 12
+WORKTOP_M = (0.95, 1.45)
 MIN_LENGTH_M = 0.1
 LONG_WALL_M = 1.5
 MEETS_CEILING_M = 0.12
@@ -33,6 +42,8 @@ class WallLine:
     along: Floats  # (n,) the middle of each column, in the wall's coordinates
     trust: Floats  # (n,) 0 to 1
     beam: Mask  # (n,) where it only hangs from the ceiling
+    base: float  # the floor in front of it
+    undersides: Floats  # (n,) above that floor, of what hangs
     assumed: bool = False  # never seen: it may bound a room, but is no evidence for one
 
     def at(self, along: Floats, in_front: float = 0.0) -> Floats:
@@ -58,9 +69,11 @@ def find_wall_lines(site: Site, storey: Storey, ceiling: Floats, indoors: Mask) 
     """`indoors` is where the storey has a ceiling, or would have one if the scan had looked up."""
     low, high = storey.base.min(), storey.top.max()
     walls = [w for w in site.prototype.of("wall") if w.shape.bounds[3] > low and w.shape.bounds[1] < high]
-    lines = [line for wall in walls if (line := _line(site, storey, wall, ceiling, indoors))]
-    standing = site.raster.grow(barriers(site, lines), STEP_M)
-    return [_bridge_doorways(site, storey, line, standing) for line in lines]
+    lines = [line for wall in walls if (line := _line(site, storey, wall, ceiling))]
+    standing = site.raster.grow(barriers(site, [replace(w, trust=w.trust * ~w.beam) for w in lines]), STEP_M)
+    lines = [_without_beams(site, line, standing, indoors) for line in lines]
+    lines = [_without_units(site, line, lines) for line in lines]
+    return [_bridge_doorways(site, line, standing, np.isfinite(ceiling)) for line in lines]
 
 
 def barriers(site: Site, lines: list[WallLine]) -> Mask:
@@ -68,58 +81,88 @@ def barriers(site: Site, lines: list[WallLine]) -> Mask:
     return site.raster.mark(np.concatenate([np.zeros((0, 2)), *feet]))
 
 
-def _line(site: Site, storey: Storey, wall: Polygon, ceiling: Floats, indoors: Mask) -> WallLine | None:
+def _line(site: Site, storey: Storey, wall: Polygon, ceiling: Floats) -> WallLine | None:
     left, bottom, right, top = wall.shape.bounds
     raster = Raster.around(np.array([[left - DOORWAY_M, bottom], [right + DOORWAY_M, top]]), STEP_M)
     along, z = raster.centres(0), raster.centres(1)
-    line = WallLine(wall, along, np.zeros(len(along)), np.zeros(len(along), bool))
-    front = site.raster.index(line.at(along, 2 * STEP_M))[0]
+    front = site.raster.index(wall.plane.lift(np.c_[along, along])[:, :2] + 2 * STEP_M * wall.plane.normal[:2])[0]
     base, slab = storey.base.flat[front][:, None], storey.top.flat[front][:, None] - SLAB_M
-    solid = raster.fill(wall.shape) & (z > base + STEP_M) & (z < slab + SLAB_M / 2)
+    in_storey = (z > base + STEP_M) & (z < slab + SLAB_M / 2)
+    solid, seen = raster.fill(wall.shape) & in_storey, raster.fill(wall.seen) & in_storey
     present = solid.any(axis=1)
-    if present.sum() * STEP_M < MIN_LENGTH_M:
+    if present.sum() * STEP_M < MIN_LENGTH_M or not seen.any():
         return None
-    tops = np.where(present, np.where(solid, z, -np.inf).max(axis=1), np.nan)
-    overlooked = open_above(site.air, wall.plane, raster, tops, slab[present].min() + SLAB_M, site.margin) & (
-        tops < slab[:, 0]
-    )
-    overlooked = np.convolve(overlooked, np.ones(5), "same") > 1
+    tops, seen_tops = (np.where(present, np.where(m, z, -np.inf).max(axis=1), np.nan) for m in (solid, seen))
+    overlooked = open_above(site.air, wall.plane, raster, tops, slab[present].min() + SLAB_M, site.margin)
+    overlooked = np.convolve(overlooked & (tops < slab[:, 0]), np.ones(5), "same") > 1
+    meets_ceiling = np.abs(seen_tops - ceiling.flat[front]) < MEETS_CEILING_M
+    if not site.skeleton.viewpoints_known and meets_ceiling.sum() * STEP_M > LONG_WALL_M:
+        # Inferred sightlines also pass through holes in the scan.
+        overlooked &= ~(tops > base[:, 0] + WAIST_M[1])
     # However little there is of it over a glass front, a wall that meets the ceiling ends the room.
-    meets_ceiling = np.abs(tops - ceiling.flat[front]) < MEETS_CEILING_M
     trust = np.clip(solid.sum(axis=1) * STEP_M / SURE_HEIGHT_M, 0.8 * meets_ceiling, 1) * ~overlooked
+    trust *= _credibility(site, wall, seen.sum() * STEP_M**2, meets_ceiling.sum() > present.sum() / 3)
 
     hanging = present & ~(solid & (z > base + WAIST_M[0]) & (z < base + WAIST_M[1])).any(axis=1)
-    underside = np.where(solid & (z > base + WAIST_M[1]), z - base, np.inf).min(axis=1)
-    room_behind = site.raster.read(indoors, line.at(along, -BEHIND_M))
-    for a, b in runs(hanging):
-        no_door = (b - a) * STEP_M > WIDEST_DOOR_M or np.median(underside[a:b]) > HIGHEST_LINTEL_M
-        if no_door and room_behind[a:b].mean() > 0.5 and _walked_under(site, line, a, b, base[a, 0]):
-            line.beam[a:b] = True
-    return replace(line, trust=trust * ~line.beam)
+    undersides = np.where(solid & (z > base + WAIST_M[1]), z - base, np.inf).min(axis=1)
+    return WallLine(wall, along, trust, hanging, float(np.median(base[present])), undersides)
 
 
-def _walked_under(site: Site, line: WallLine, first: int, end: int, base: float) -> bool:
-    """Whether there is air under most of a hanging face, and not a wardrobe that hides the rest of its wall."""
-    return bool(_passable(site, line, first, end, base + WAIST_M[0], base + WAIST_M[1]) > 0.5)
+def _credibility(site: Site, wall: Polygon, area: float, meets_ceiling: bool) -> float:
+    """Scraps count for little. Askew ones, and askew faces of a door leaf's size, count for nothing."""
+    enough = SURE_M2 * (1 + site.skeleton.noise / NOISY_M)
+    off = (np.arctan2(wall.plane.normal[1], wall.plane.normal[0]) - site.turn + np.pi / 4) % (np.pi / 2) - np.pi / 4
+    left, _, right, _ = wall.seen.bounds
+    if abs(off) > ASKEW_RAD and (area < 2 * enough or (right - left < DOORWAY_M and not meets_ceiling)):
+        return 0.0
+    return min(area / enough, 1.0)
 
 
-def _passable(site: Site, line: WallLine, first: int, end: int, low: float, high: float) -> float:
-    """The share of a stretch's length that sightlines cross between two heights."""
+def _without_beams(site: Site, line: WallLine, standing: Mask, indoors: Mask) -> WallLine:
+    """Of what hangs from the ceiling with air below and room behind, only the lintel of a door is wall."""
+    beam = np.zeros_like(line.beam)
+    room_behind = site.raster.read(indoors, line.at(line.along, -BEHIND_M))
+    held = site.raster.read(site.raster.grow(standing, STEP_M), line.at(line.along))
+    for a, b in runs(line.beam):
+        door = (b - a) * STEP_M < WIDEST_DOOR_M and np.median(line.undersides[a:b]) < HIGHEST_LINTEL_M
+        door &= held[max(a - 3, 0) : a + 1].any() and held[b - 1 : b + 3].any()
+        # A wardrobe may hide the rest of a wall, so the air must be seen.
+        beam[a:b] = not door and room_behind[a:b].mean() > 0.5 and _passable(site, line, a, b, WAIST_M) > 0.5
+    return replace(line, trust=line.trust * ~beam, beam=beam)
+
+
+def _without_units(site: Site, line: WallLine, lines: list[WallLine]) -> WallLine:
+    """The fronts of fitted units may reach the ceiling, but one sees the wall behind them, over the worktop."""
+    plane, trust = line.wall.plane, line.trust.copy()
+    for other in lines:
+        depth = plane.offset - other.wall.plane.offset
+        if plane.normal @ other.wall.plane.normal > UNIT_COSINE and UNIT_DEPTH_M[0] < depth < UNIT_DEPTH_M[1]:
+            backed = np.interp(line.along, other.along, other.trust, left=0, right=0) > 0.3
+            for a, b in runs(backed & (line.trust > 0)):
+                if (b - a) * STEP_M > UNIT_LENGTH_M and _passable(site, line, a, b, WORKTOP_M) > 0.7:
+                    trust[max(a - UNIT_END_COLUMNS, 0) : b + UNIT_END_COLUMNS] = 0
+    return replace(line, trust=trust)
+
+
+def _passable(site: Site, line: WallLine, first: int, end: int, heights: tuple[float, float]) -> float:
+    """The share of a stretch's length that sightlines cross between two heights above the floor."""
     start, stop = line.along[first], line.along[end - 1] + STEP_M / 2
-    flat = site.air.crossings(line.wall.plane, np.array([start, low]), np.array([stop, high]), site.margin).flat
+    low, high = np.array([[start, line.base + heights[0]], [stop, line.base + heights[1]]])
+    flat = site.air.crossings(line.wall.plane, low, high, site.margin).flat
     return float((np.histogram(flat[:, 0], (end - first) // 3 + 1, (start, stop))[0] > 0).mean())
 
 
-def _bridge_doorways(site: Site, storey: Storey, line: WallLine, standing: Mask) -> WallLine:
+def _bridge_doorways(site: Site, line: WallLine, standing: Mask, roofed: Mask) -> WallLine:
     """Carries a wall over a door's width to the next wall, unless the gap was seen to be open up to the ceiling."""
     own = line.trust > 0.15
     walled = own | site.raster.read(standing, line.at(line.along, 2 * STEP_M))
     walled |= site.raster.read(standing, line.at(line.along)) & (np.convolve(own, np.ones(7), "same") == 0)
-    trust, anchor = line.trust.copy(), round(0.3 / STEP_M)
+    spanned = np.logical_and.reduce([site.raster.read(roofed, line.at(line.along, k * STEP_M)) for k in (1, -1, -2)])
+    trust, anchor = line.trust.copy(), round(ANCHOR_M / STEP_M)
     for a, b in runs(~walled):
         bounded = a > 0 and b < len(own) and (b - a) * STEP_M < DOORWAY_M and not line.beam[a:b].any()
-        if bounded and max(own[max(a - 2 * anchor, 0) : a].sum(), own[b : b + 2 * anchor].sum()) >= 1.5 * anchor:
-            base = float(storey.base.flat[site.raster.index(line.at(line.along[a : a + 1]))[0][0]])
-            if _passable(site, line, a, b, base + DOOR_TOP_M, base + DOOR_TOP_M + SURE_HEIGHT_M) < 0.3:
-                trust[a:b] = DOORWAY_TRUST
+        anchored = max(own[max(a - anchor, 0) : a].sum(), own[b : b + anchor].sum()) >= 0.75 * anchor
+        if bounded and anchored and spanned[a:b].mean() < 0.5:
+            seen_open = site.skeleton.viewpoints_known and _passable(site, line, a, b, OVER_DOOR_M) > 0.3
+            trust[a:b] = np.maximum(trust[a:b], DOORWAY_TRUST * (not seen_open))
     return replace(line, trust=trust)

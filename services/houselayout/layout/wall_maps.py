@@ -25,6 +25,7 @@ class WallMap:
     solid: Mask
     passed: Mask
     hidden: Mask  # something stands in front
+    relief: Floats  # (p, 3) along, up, and out of the face, for the points that lie almost on it
     recess: Floats  # (r, 3) along, up, and depth behind the face
     recess_normals: Floats  # (r, 3) in the same frame, but with the last axis out of the face
 
@@ -53,6 +54,7 @@ def map_wall(site: Site, face: Face) -> WallMap:
         solid=solid,
         passed=raster.mark(crossings.flat),
         hidden=raster.close(raster.mark(flat[(out > ON_WALL_M) & (out < IN_FRONT_M) & (labels == Label.OBJECT)]), 0.1),
+        relief=np.c_[flat, out][facing & (np.abs(out) < ON_WALL_M)],
         recess=np.vstack([np.c_[flat[recess], -out[recess]], np.c_[plane.flatten(found), ends[shallow]]]),
         recess_normals=np.vstack([normals[recess], np.zeros((len(found), 3))]),
     )

@@ -27,6 +27,7 @@ class Flight:
     top: float
     risers: int
     treads: tuple[tuple[int, int], ...]  # for each that was seen: its number from the bottom, and its superpoint
+    walk: tuple[tuple[float, float], ...] = ()  # where none was: the camera's place over each step, floors included
 
 
 @dataclass(frozen=True)

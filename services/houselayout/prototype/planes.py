@@ -19,7 +19,9 @@ SAME_PLANE_REACH_M = 3.0
 TOUCHING_PLANE_M = 0.06  # pictures, panels and the bow of a real wall
 TOUCHING_REACH_M = 0.08
 SNAP_M = 0.008  # how far squaring up may move a plane's ends, beyond the noise
-SNAP_RAD = np.radians(10)
+SNAP_RAD = np.radians(15)
+SMALL_M2 = 1.5
+SMALL_SNAP_SIGMAS = 6.0  # a scrap of wall, or a curtain, tells little about its direction
 LEVEL_CEILING_COSINE = np.cos(np.radians(2))
 FIT_POINTS = 4000
 MIN_PLANE_M2 = 0.08
@@ -43,8 +45,10 @@ def find_planes(skeleton: Skeleton) -> list[Support]:
         patches = [Support(kind, _fit(kind, points[m], normals[m[0]]), points[m]) for m in members if len(m) > 5]
         found += _merge(patches, skeleton.noise)
     found = [s for s in found if len(s.points) * skeleton.spacing**2 > MIN_PLANE_M2]
-    turn = heading([_foot(s) for s in found if s.kind == "wall" and len(s.points) * skeleton.spacing**2 > 1])
-    return [Support(s.kind, _square_up(s, turn, skeleton.noise), s.points) for s in found]
+    areas = [len(s.points) * skeleton.spacing**2 for s in found]
+    turn = heading([_foot(s) for s, area in zip(found, areas, strict=True) if s.kind == "wall" and area > SMALL_M2])
+    slack = [SNAP_M + 2 * skeleton.noise + (area < SMALL_M2) * SMALL_SNAP_SIGMAS * skeleton.noise for area in areas]
+    return [Support(s.kind, _square_up(s, turn, most), s.points) for s, most in zip(found, slack, strict=True)]
 
 
 def _sample(points: Floats, count: int = FIT_POINTS) -> Floats:
@@ -106,7 +110,7 @@ def _foot(wall: Support) -> Span:
     return Span(tuple(start), tuple(end))
 
 
-def _square_up(support: Support, turn: float, noise: float) -> Plane:
+def _square_up(support: Support, turn: float, slack: float) -> Plane:
     """Turns a wall or a slope onto the building's main directions where its own points cannot tell the difference."""
     plane = support.plane
     level = float(np.hypot(*plane.normal[:2]))
@@ -115,7 +119,7 @@ def _square_up(support: Support, turn: float, noise: float) -> Plane:
     points = _sample(support.points)
     off = (np.arctan2(plane.normal[1], plane.normal[0]) - turn + np.pi / 4) % (np.pi / 2) - np.pi / 4
     half_length = np.ptp(plane.flatten(points)[:, 0]) / 2
-    if abs(off) > SNAP_RAD or abs(off) * half_length * level > SNAP_M + 2 * noise:
+    if abs(off) > SNAP_RAD or abs(off) * half_length * level > slack:
         return plane
     angle = np.arctan2(plane.normal[1], plane.normal[0]) - off
     centre = plane.lift(plane.flatten(points).mean(axis=0))

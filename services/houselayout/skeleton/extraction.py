@@ -12,9 +12,9 @@ from houselayout.model.rejections import no_room
 from houselayout.model.scan import Scan, Sightlines
 from houselayout.model.skeleton import Label, Skeleton
 from houselayout.skeleton.ceilings import find_ceilings
+from houselayout.skeleton.climbs import find_climbs
 from houselayout.skeleton.floors import CELL_M, Floor, find_floors
 from houselayout.skeleton.grid import Grid
-from houselayout.skeleton.climbs import find_climbs
 from houselayout.skeleton.mirrors import find_mirrors, reflections, without_reflected
 from houselayout.skeleton.patches import Patch, make_patches
 from houselayout.skeleton.stairs import find_flights, stair_body

@@ -21,6 +21,8 @@ MATCH_COSINE = 0.995
 MATCH_SHARE = 0.75
 SQUARE_ON_COSINE = 0.2  # floors and side walls are their own reflections, so they prove nothing
 MIN_GHOST_M2 = 0.6
+PART_SHARE = 0.7
+STOREY_M = 1.8
 GHOST_REACH_M = 12.0
 LINING_M = (0.04, 0.3)
 MAX_LINING_M2 = 0.05
@@ -38,7 +40,7 @@ def find_mirrors(patches: list[Patch], noise: float) -> list[Mirror]:
     for wall in (p for p in patches if p.upright and p.area > MIN_WALL_M2):
         for low, high in _holes(wall):
             if not _is_lined(wall.plane, low, high, patches, centres) and (
-                glass := _glass(wall.plane, patches, centres, normals, MATCH_M + 2 * noise)
+                glass := _glass(wall.plane, (low + high) / 2, patches, centres, normals, MATCH_M + 2 * noise)
             ):
                 mirrors.append(Mirror(glass, glass.lift(np.array([low, [high[0], low[1]], high, [low[0], high[1]]]))))
     return mirrors
@@ -100,12 +102,16 @@ def _is_lined(plane: Plane, low: Floats, high: Floats, patches: list[Patch], cen
     return bool(behind > MAX_LINING_M2 * (high - low).sum() or in_front > np.prod(high - low) / 2)
 
 
-def _glass(plane: Plane, patches: list[Patch], centres: Floats, normals: Floats, tolerance: float) -> Plane | None:
+def _glass(
+    plane: Plane, middle: Floats, patches: list[Patch], centres: Floats, normals: Floats, tolerance: float
+) -> Plane | None:
     """The plane, just in front of a wall, that reflects enough of what is behind it onto what is in front."""
     out, square_on = plane.distance(centres), np.abs(normals @ plane.normal) > SQUARE_ON_COSINE
+    aside = np.abs(plane.flatten(centres) - middle)
+    square_on &= (aside[:, 0] < GHOST_REACH_M) & (aside[:, 1] < STOREY_M)
     front: Ints = np.flatnonzero(square_on & (out > 2 * PROUD_M))
     found = []
-    for k in np.flatnonzero(square_on & (out < -LINING_M[1]) & (out > -GHOST_REACH_M)):
+    for k in np.flatnonzero(square_on & (out < -LINING_M[1]) & (out > -GHOST_REACH_M) & (aside[:, 0] < 1 - 2.5 * out)):
         normal = normals[k] - 2 * (normals[k] @ plane.normal) * plane.normal
         proud = (centres[front] - _reflect(plane, centres[k : k + 1])) @ normal / (2 * normal @ plane.normal)
         alike = (np.abs(normals[front] @ normal) > MATCH_COSINE) & (proud > -tolerance / 2) & (proud < PROUD_M)
@@ -113,6 +119,13 @@ def _glass(plane: Plane, patches: list[Patch], centres: Floats, normals: Floats,
             raster = Raster.around(patches[twin].flat, CELL_M)
             reflected = patches[twin].plane.flatten(_reflect(plane, patches[k].sample(100)))
             if raster.read(raster.mark(patches[twin].flat), reflected).mean() > MATCH_SHARE:
-                found.append((patches[k].area, float(shift)))
+                found.append((patches[k].area, float(shift), patches[k].area / patches[twin].area, float(out[k])))
                 break
-    return Plane(plane.normal, plane.offset + max(found)[1]) if sum(a for a, _ in found) > MIN_GHOST_M2 else None
+    if not found:
+        return None
+    # Rooms of one size repeat by chance, but a mirror shows only part of a wall, and things at several depths.
+    _, shift, _, _ = max(found)
+    areas, _, shares, depths = np.array([f for f in found if abs(f[1] - shift) < tolerance / 2]).T
+    several = np.ptp(depths) > LINING_M[1]
+    partial = areas[shares < PART_SHARE].sum() > MIN_GHOST_M2 * (1 if several else 3)
+    return Plane(plane.normal, plane.offset + shift) if partial else None

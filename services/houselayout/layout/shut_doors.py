@@ -1,0 +1,77 @@
+"""Shut doors that lie almost flush with their wall, from the shallow step around the leaf or from the pictures."""
+
+from itertools import pairwise
+
+import numpy as np
+import shapely
+
+from houselayout.geometry.arrays import Floats, Ints, Mask
+from houselayout.layout.holes import Hole
+from houselayout.layout.wall_maps import WallMap
+
+COLUMN_M = 0.04
+LEAF_BAND_M = (0.9, 1.8)  # above most furniture
+HEADER_M = 2.4
+MIN_STEP_M = 0.012
+FRAME_COLUMNS = 4
+LEAF_WIDTH_M = (0.6, 1.25)
+LEAF_HEIGHT_M = (1.85, 2.2)
+MIN_POINTS = 8
+ROW_M = 0.05
+PICTURED_M = 0.25  # how far from a face an outline in the pictures may lie
+PICTURED_SHARE = 0.7
+
+
+def find_flush_doors(wall: WallMap) -> list[Hole]:
+    along, up, out = (wall.relief - [0, wall.face.room.height, 0]).T
+    if len(along) < MIN_POINTS:
+        return []
+    column = ((along - along.min()) / COLUMN_M).astype(int)
+    leaf = _profile(column, out, (up > LEAF_BAND_M[0]) & (up < LEAF_BAND_M[1]), column.max() + 1)
+    windows = np.lib.stride_tricks.sliding_window_view(
+        np.pad(leaf, FRAME_COLUMNS, constant_values=np.nan), FRAME_COLUMNS
+    )
+    drop = windows[: len(leaf) + 1].mean(axis=1) - windows[FRAME_COLUMNS:].mean(axis=1)
+    size = np.nan_to_num(np.abs(drop))
+    steps = [
+        k
+        for k in np.flatnonzero(size > MIN_STEP_M)
+        if size[k] == size[max(k - FRAME_COLUMNS, 0) : k + FRAME_COLUMNS].max()
+    ]
+    doors = []
+    for first, second in pairwise(steps):
+        left, right = along.min() + COLUMN_M * np.array([first, second])
+        if drop[first] > 0 > drop[second] and LEAF_WIDTH_M[0] < right - left < LEAF_WIDTH_M[1]:
+            own = (along > left) & (along < right)
+            height = _leaf_height(up[own], out[own] - np.nanmedian(leaf[first:second]))
+            if height:
+                floor = wall.face.room.height
+                doors.append(Hole(wall.face, left, right, floor, floor + height, filled=1.0, rim=1.0, lined=True))
+    return doors
+
+
+def find_pictured(wall: WallMap, outlines: Floats) -> list[Hole]:
+    """Door and window outlines (f, 4, 3) that the pictures showed on this face."""
+    face, found = wall.face, []
+    for outline in outlines[np.abs(face.plane.distance(outlines)).max(axis=1, initial=0) < PICTURED_M]:
+        box = shapely.MultiPoint(face.plane.flatten(outline)).envelope
+        if (part := box.intersection(face.shape)).area > PICTURED_SHARE * box.area:
+            left, bottom, right, top = part.bounds
+            found.append(Hole(face, left, right, bottom, top, filled=1.0, rim=1.0, lined=True))
+    return found
+
+
+def _profile(bins: Ints, values: Floats, chosen: Mask, count: int) -> Floats:
+    counts = np.bincount(bins[chosen], minlength=count)
+    return np.where(
+        counts >= MIN_POINTS, np.bincount(bins[chosen], values[chosen], count) / np.maximum(counts, 1), np.nan
+    )
+
+
+def _leaf_height(up: Floats, out: Floats) -> float | None:
+    """Where the wall stands forward again, if that is at a door's height and the leaf goes down to the floor."""
+    rows = round(HEADER_M / ROW_M)
+    profile = _profile((up / ROW_M).astype(int), out, (up > 0) & (up < rows * ROW_M), rows)
+    heights = (np.flatnonzero(profile > MIN_STEP_M) * ROW_M).tolist()
+    heights = [height for height in heights if height > 3 * ROW_M]
+    return heights[0] if heights and LEAF_HEIGHT_M[0] < heights[0] < LEAF_HEIGHT_M[1] else None

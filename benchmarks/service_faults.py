@@ -27,7 +27,7 @@ from houselayout_shared.contracts.captures import Capture
 from houselayout_shared.contracts.uploads import Order
 from tests.support.deployment import Deployment, deployed
 
-CLIENTS = 6
+CLIENTS = 24  # enough that a worker is always killed with a job in hand
 LEASE_S = "5"
 
 

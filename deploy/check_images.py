@@ -27,7 +27,7 @@ from tests.support.deployment import Caller, deployed, eventually
 REPOSITORY = Path(__file__).parents[1]
 BASE_IMAGE, BASE_SUITE = "debian:12-slim", "bookworm"
 # The host lends its way to the package registries, and its download cache.
-HOST_TRUST = {"SSL_CERT_FILE": "/etc/host.pem", "PIP_CERT": "/etc/host.pem"}
+HOST_TRUST = dict.fromkeys(("SSL_CERT_FILE", "PIP_CERT", "NODE_EXTRA_CA_CERTS"), "/etc/host.pem")
 ENTER = 'mount --rbind /dev "$0/dev"; mount --rbind /proc "$0/proc"; mount --bind ~/.cache "$0/root/.cache"; exec "$@"'
 
 

@@ -1,6 +1,5 @@
 """The gateway: HTTP in, rows and queue messages out."""
 
-from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
@@ -21,6 +20,7 @@ from houselayout_api.records import captures_by_id
 from houselayout_api.responses import Responses
 from houselayout_api.routes import captures, files, navigation, operations, revisions, uploads
 from houselayout_api.settings import GatewaySettings
+from houselayout_shared.backends.lifecycle import VERSION
 from houselayout_shared.backends.queue import REDIS_TIMEOUT_S
 from houselayout_shared.backends.services import open_backends
 
@@ -30,7 +30,7 @@ REVIEW_PAGE = Path(__file__).parent / "review"
 def create_app(settings: GatewaySettings) -> FastAPI:
     app = Api(
         title="houselayout",
-        version=version("houselayout"),
+        version=VERSION,
         summary="Send a building capture, poll, and download its 3D layout.",
         generate_unique_id_function=lambda route: route.name,
         redirect_slashes=False,

@@ -56,12 +56,14 @@ def test_a_message_delivered_five_times_runs_the_job_once(caller, deployment, di
 @pytest.mark.parametrize(("queue", "act"), [("gpu", "abort"), ("cpu", "raise")])
 def test_a_stage_that_always_crashes_fails_after_three_attempts(caller, diary, queue, act):
     failed_before = metric(caller, "outcomes_total", status="failed")
+    crashes_before = metric(caller, "crashes_total", queue=queue)
     capture_id = caller.send(diary.script(**{queue: [act]}), {"walk.mp4": b"a site visit"})
     ended = caller.ended(capture_id)
     assert (ended["status"], ended["error"]["code"]) == ("failed", "crashed")
     assert "secret" not in ended["error"]["message"]
     assert len(diary.runs(queue)) == 3
     assert metric(caller, "outcomes_total", status="failed") == failed_before + 1
+    assert metric(caller, "crashes_total", queue=queue) == crashes_before + 3
     assert caller.client.get(f"/v1/captures/{capture_id}/inputs/walk.mp4").content == b"a site visit"
     diary.assert_no_process_is_left()
 
@@ -83,6 +85,27 @@ def test_a_rejected_capture_is_retried_with_new_options_and_what_it_had_found(ca
     assert caller.ended(capture_id)["status"] == "succeeded"
     seen = caller.file(capture_id, "layout.json").json()["provenance"]["parameters"]
     assert (seen["options"], seen["reused"]) == ({"camera_height": 1.5}, True)
+
+
+def test_a_retry_after_an_upgrade_reuses_nothing_and_keeps_the_old_revision(caller, deployment, diary):
+    capture_id = caller.send(diary.script())
+    caller.ended(capture_id)
+    with deployment.backends.database.begin() as db:
+        db.execute(update(captures).filter_by(id=capture_id).values(made_by="0.0.1"))
+    caller.client.post(f"/v1/captures/{capture_id}/retry").raise_for_status()
+    assert (caller.ended(capture_id)["revision"], len(diary.runs("gpu"))) == (2, 2)
+    assert not caller.file(capture_id, "layout.json").json()["provenance"]["parameters"]["reused"]
+    assert caller.file(capture_id, "layout.json", revision=1).headers["etag"] == '"1"'
+
+
+def test_a_capture_with_a_lost_chunk_is_never_worked_on(caller, deployment, diary):
+    blocker = caller.send(diary.script(gpu=["hold"]))
+    capture_id = caller.send()
+    with deployment.backends.database.begin() as db:
+        db.execute(update(chunks).filter_by(capture_id=capture_id).values(sha256="0" * 64))
+    diary.release()
+    assert caller.ended(capture_id)["error"]["code"] == "object_lost"
+    assert caller.ended(blocker)["status"] == "succeeded"
 
 
 def test_cancel_stops_the_stage_and_retry_reuses_the_reconstruction(caller, diary):

@@ -29,7 +29,6 @@ from houselayout_workers.scratch import scratch_folder
 from houselayout_workers.settings import WorkerSettings
 
 REPLY_KEPT_S = 60
-SCAN_FILES = ("mesh.ply", "cameras.json")
 
 logger = logging.getLogger(__name__)
 # Threads are for waiting on the chat model. The export libraries keep global state.
@@ -72,13 +71,12 @@ def _correct(settings: WorkerSettings, backends: Backends, call: Call, graph: Sc
     started = time.monotonic()
     corrections = Corrections.model_validate(call.arguments).corrections
     corrected = apply(graph, corrections)
-    files = {name: before[name] for name in SCAN_FILES if name in before}
     with scratch_folder(settings.scratch_dir) as folder, ThreadPoolExecutor() as pool:
         with _exporting:
             export(corrected, folder)
         paths = sorted(folder.iterdir())
         stored = pool.map(partial(backends.objects.put_file, call.capture_id), paths)
-        files |= {path.name: file for path, file in zip(paths, stored, strict=True)}
+        files = before | {path.name: file for path, file in zip(paths, stored, strict=True)}
         document = json.loads((folder / "layout.json").read_bytes())
     edits = [correction.model_dump(mode="json") for correction in corrections]
     with backends.database.begin() as db:

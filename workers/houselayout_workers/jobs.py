@@ -31,7 +31,7 @@ def reconstruct(attempt: Attempt, child: Child) -> None:
     outputs = store_folder(attempt, child.folder / OUTPUTS)
 
     def hand_over(db: Connection) -> None:
-        lifecycle.enqueue(db, capture_id, "cpu", reconstruction=outputs)
+        lifecycle.enqueue(db, capture_id, "cpu", reconstruction=outputs, made_by=lifecycle.VERSION)
         count_stage_seconds(db, "reconstruct", attempt.seconds)
 
     attempt.write(hand_over)
@@ -57,7 +57,8 @@ def lay_out(attempt: Attempt, child: Child) -> None:
 
 def _store_kept(attempt: Attempt, child: Child) -> None:
     if kept := store_folder(attempt, child.folder / KEPT):
-        attempt.write(lambda db: db.execute(update(captures).where(attempt.lease.held).values(kept=kept)))
+        record = update(captures).where(attempt.lease.held).values(kept=kept, made_by=lifecycle.VERSION)
+        attempt.write(lambda db: db.execute(record))
 
 
 JOBS: dict[JobQueue, Callable[[Attempt, Child], None]] = {"gpu": reconstruct, "cpu": lay_out}

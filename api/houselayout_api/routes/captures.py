@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, Field
 from sqlalchemy import select
 
-from houselayout_api.context import CaptureId, TheCaller
+from houselayout_api.context import CaptureId, CaptureRow, TheCaller
 from houselayout_api.intake import check_room_in_queue
 from houselayout_api.problems import documented
 from houselayout_api.records import as_capture, lock_capture, poll_capture, read_capture, read_captures, require_status
@@ -71,9 +71,12 @@ def retry_capture(capture_id: CaptureId, caller: TheCaller, retry: Retry | None 
             raise HouseLayoutError("upload_incomplete", "This capture was cancelled before all of it had been sent.")
         check_room_in_queue(db, caller)
         options = retry.options.model_dump(exclude_none=True) if retry and retry.options else row.options
-        reconstruction = row.reconstruction if options == row.options else None
+        reusable = _has_reusable_work(row)
+        reconstruction = row.reconstruction if reusable and options == row.options else None
         queue: JobQueue = "cpu" if reconstruction else "gpu"
-        lifecycle.enqueue(db, capture_id, queue, options=options, reconstruction=reconstruction)
+        lifecycle.enqueue(
+            db, capture_id, queue, options=options, reconstruction=reconstruction, kept=row.kept if reusable else None
+        )
     wake_worker(caller.backends.queue, queue)
     return as_capture(read_capture(caller, capture_id))
 
@@ -95,3 +98,8 @@ def get_webhook_secret(response: Response, caller: TheCaller) -> WebhookSecret:
     with caller.backends.database.connect() as db:
         own = select(organisations.c.webhook_secret).where(organisations.c.name == caller.organisation)
         return WebhookSecret(secret=db.execute(own).scalar_one())
+
+
+def _has_reusable_work(row: CaptureRow) -> bool:
+    """Another version may not read it, and would want to do it better."""
+    return row.made_by == lifecycle.VERSION and (row.error or {}).get("code") != "object_lost"

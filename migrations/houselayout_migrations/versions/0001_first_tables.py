@@ -53,6 +53,7 @@ def upgrade() -> None:
         sa.Column("expires_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("reconstruction", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("kept", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("made_by", sa.Text(), nullable=True),
         sa.Column("created_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False),
         sa.Column("queued_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),

@@ -63,7 +63,7 @@ def _rooms_table(graph: SceneGraph) -> Table:
     table = Table(Column("Level", footer="Total"), "Room", "Name", area, box=box.SIMPLE, show_footer=True)
     for level in graph.levels:
         for index, room in enumerate(room for room in graph.rooms if room.level == level.id):
-            heading = "" if index else f"{level.id} ({level.elevation:+.2f} m)"
+            heading = "" if index else f"{level.id} ({level.elevation:+z.2f} m)"
             name = room.name or ("" if room.type == "unknown" else room.type.replace("_", " "))
             table.add_row(heading, room.id, name, f"{room.floor_area:.2f}")
     return table

@@ -4,6 +4,7 @@ import json
 import uuid
 from collections.abc import Sequence
 from datetime import timedelta
+from importlib.metadata import version
 from typing import Any
 from uuid import UUID
 
@@ -15,6 +16,7 @@ from houselayout_shared.backends.tallies import count_outcome
 from houselayout_shared.contracts.captures import Status
 from houselayout_shared.contracts.scene_graph import Notice
 
+VERSION = version("houselayout")
 # The share of a capture's progress that each job takes up.
 PROGRESS_SPANS: dict[JobQueue, tuple[float, float]] = {"gpu": (0.0, 0.85), "cpu": (0.85, 1.0)}
 WAITING_STAGES: dict[JobQueue, str] = {"gpu": "waiting to reconstruct", "cpu": "waiting to lay out"}

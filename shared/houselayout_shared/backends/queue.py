@@ -48,6 +48,7 @@ def open_queue(settings: Settings) -> Celery:
         task_publish_retry_policy={"max_retries": 1, "interval_start": 0},
         worker_prefetch_multiplier=1,
         worker_enable_remote_control=False,
+        worker_cancel_long_running_tasks_on_connection_loss=True,  # moot with early acks; unset, it warns
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
         broker_transport_options={

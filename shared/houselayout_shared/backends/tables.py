@@ -80,6 +80,7 @@ captures = Table(
     Column("expires_at", Time),  # of a worker's lease, or of an upload that has gone quiet
     Column("reconstruction", Json),  # stored files made with the present options
     Column("kept", Json),  # stored files of the steps that no option changes
+    Column("made_by", Text),  # the version that made those two
     _created_at(),
     Column("queued_at", Time),
     Column("finished_at", Time),

@@ -68,14 +68,20 @@ def e57(scans, path):
         for index, (points, station) in enumerate(scans):
             turn = Rotation.from_rotvec(np.array([0.1, -0.2, 1 + index]) * (station is not None))
             station = np.zeros(3) if station is None else station
-            fields = dict(zip(("cartesianX", "cartesianY", "cartesianZ"), turn.inv().apply(points - station).T.copy(), strict=True))
+            fields = dict(
+                zip(
+                    ("cartesianX", "cartesianY", "cartesianZ"), turn.inv().apply(points - station).T.copy(), strict=True
+                )
+            )
             file.write_scan_raw(fields, rotation=np.roll(turn.as_quat(), 1), translation=station)
     return path
 
 
 def obj(points, faces, path):
     vertices = "".join(f"v {x:.5f} {y:.5f} {z:.5f}\n" for x, y, z in points)
-    path.write_text("mtllib scan.mtl\n" + vertices + "".join(f"f {' '.join(str(i + 1) for i in face)}\n" for face in faces))
+    path.write_text(
+        "mtllib scan.mtl\n" + vertices + "".join(f"f {' '.join(str(i + 1) for i in face)}\n" for face in faces)
+    )
     return path
 
 

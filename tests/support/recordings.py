@@ -4,6 +4,7 @@ import json
 import struct
 import zipfile
 from dataclasses import dataclass
+from fractions import Fraction
 
 import av
 import lzfse
@@ -56,12 +57,14 @@ def zipped(folder, path, prefix=""):
     return path
 
 
-def write_video(path, images, codec="libx264", pixels="yuv420p", milliseconds=None, rotation=0, options=None, tags=None):
+def write_video(
+    path, images, codec="libx264", pixels="yuv420p", milliseconds=None, rotation=0, options=None, tags=None
+):
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w", options=options or {}) as container:
         stream = container.add_stream(codec, 30, {"crf": "14", "preset": "ultrafast", "x265-params": "log-level=none"})
         stream.height, stream.width = images[0].shape[:2]
-        stream.pix_fmt, stream.time_base = pixels, "1/1000"
+        stream.pix_fmt, stream.time_base = pixels, Fraction(1, 1000)
         stream.codec_context.time_base = stream.time_base
         for name, value in (tags or {}).items():
             setattr(stream.codec_context, name, value)
@@ -70,7 +73,7 @@ def write_video(path, images, codec="libx264", pixels="yuv420p", milliseconds=No
         for index, image in enumerate(images):
             frame = av.VideoFrame.from_ndarray(image, "rgb24" if image.dtype == np.uint8 else "rgb48le")
             frame = frame.reformat(format=pixels, dst_colorspace=(tags or {}).get("colorspace"))
-            frame.pts, frame.time_base = milliseconds[index] if milliseconds else 100 * index, stream.time_base
+            frame.pts, frame.time_base = milliseconds[index] if milliseconds else 100 * index, Fraction(1, 1000)
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
     return path

@@ -25,7 +25,7 @@ def voxel_keys(points: Floats, cell: float | Floats) -> Ints:
     return keys
 
 
-def runs(keys: Ints) -> tuple[Ints, Ints]:
+def sorted_groups(keys: Ints) -> tuple[Ints, Ints]:
     """The order that sorts the keys, and where each run of equal keys starts in it. For `ufunc.reduceat`."""
     order = np.argsort(keys)
     ordered = keys[order]
@@ -34,7 +34,7 @@ def runs(keys: Ints) -> tuple[Ints, Ints]:
 
 def first_of_each(keys: Ints) -> Ints:
     """The index at which each distinct key first occurs, in the keys' sorted order."""
-    order, starts = runs(keys)
+    order, starts = sorted_groups(keys)
     return np.minimum.reduceat(order, starts)
 
 

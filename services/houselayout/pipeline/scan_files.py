@@ -69,6 +69,7 @@ def _frame(camera: Camera) -> dict[str, Any]:
     source = {"file_path": camera.name} if camera.time is None else {"time": camera.time, "source": camera.name}
     return {
         **source,
+        **({"camera_model": "EQUIRECTANGULAR"} if camera.panorama else {}),
         "transform_matrix": (camera.pose @ SWAP_GL_AND_CV).round(7).tolist(),
         "w": int(lens.width),
         "h": int(lens.height),

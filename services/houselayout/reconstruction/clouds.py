@@ -5,7 +5,7 @@ import numpy as np
 from houselayout.geometry.arrays import Floats, Ints, Mask
 from houselayout.geometry.neighbours import nearest_neighbours
 from houselayout.geometry.normals import local_planes, sharp_normals
-from houselayout.geometry.voxels import runs, spread, thin, voxel_keys
+from houselayout.geometry.voxels import sorted_groups, spread, thin, voxel_keys
 from houselayout.reconstruction.samples import (
     MAX_POINTS,
     MIN_NOISE_M,
@@ -86,7 +86,7 @@ def _are_stations(points: Floats, viewpoints: Floats, seen_from: Ints) -> bool:
     angle = np.sqrt(4 * np.pi * 8 * len(viewpoints) / len(some))  # so that a few rays share each direction
     directions = rays / ranges[:, None]
     directions[:, 0] += 4 * seen_from[some]
-    order, starts = runs(voxel_keys(directions, min(angle, 0.08)))
+    order, starts = sorted_groups(voxel_keys(directions, min(angle, 0.08)))
     nearest = np.repeat(np.minimum.reduceat(ranges[order], starts), np.diff(np.r_[starts, len(order)]))
     hidden = ranges[order] > 1.3 * nearest + 0.2
     return bool(hidden.mean() < MAX_HIDDEN_SHARE and np.median(ranges) < MAX_USUAL_RANGE_M)

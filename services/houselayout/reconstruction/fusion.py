@@ -15,7 +15,7 @@ from houselayout.geometry.neighbours import nearest_neighbours
 from houselayout.geometry.normals import alike_neighbours, local_planes, neighbourhood_sums
 from houselayout.geometry.threads import in_threads
 from houselayout.geometry.transforms import affine, transform_points, transform_poses, unit
-from houselayout.geometry.voxels import COLUMN_AXES, facing_sides, runs, spread, voxel_keys
+from houselayout.geometry.voxels import COLUMN_AXES, facing_sides, sorted_groups, spread, voxel_keys
 from houselayout.model.progress import Progress
 from houselayout.model.rejections import no_room
 from houselayout.model.views import DepthView
@@ -123,7 +123,7 @@ def _cells_of(view: DepthView, pose: Floats, index: int, grid: _Grid) -> _Cells:
     keys = sides << 60 | voxel_keys(in_column, np.array([grid.spacing, grid.spacing, grid.step]))
     sums = np.concatenate([points * weights, normals * weights, weights, weights], axis=1)
     luck = np.random.default_rng(index).integers(1 << 30, size=len(keys))
-    cells = _Cells(keys, sums, luck << 32 | index).merged(*runs(keys))
+    cells = _Cells(keys, sums, luck << 32 | index).merged(*sorted_groups(keys))
     cells.sums[:, 7] = 1
     return cells
 
@@ -140,7 +140,7 @@ def _needed(pixels: DepthPixels, grid: _Grid) -> Mask:
 
 def _summed(parts: list[_Cells]) -> _Cells:
     keys, sums, witnesses = (np.concatenate(arrays) for arrays in zip(*(vars(p).values() for p in parts), strict=True))
-    return _Cells(keys, sums, witnesses).merged(*runs(keys))
+    return _Cells(keys, sums, witnesses).merged(*sorted_groups(keys))
 
 
 def _surface(cells: _Cells, grid: _Grid) -> tuple[Floats, Floats, Ints]:

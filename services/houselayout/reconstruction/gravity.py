@@ -6,7 +6,7 @@ import numpy as np
 
 from houselayout.geometry.arrays import Floats, Mask
 from houselayout.geometry.transforms import unit
-from houselayout.geometry.voxels import runs, spread, voxel_keys
+from houselayout.geometry.voxels import sorted_groups, spread, voxel_keys
 from houselayout.reconstruction.axes import dominant_axes, flat_patches, level_frame
 from houselayout.reconstruction.heights import LEVEL_COSINE, clear_spans, level_planes, usual_lengths
 from houselayout.reconstruction.samples import Samples
@@ -14,19 +14,19 @@ from houselayout.reconstruction.units import storey_likeness
 
 MAX_POINTS = 120_000
 MAX_HINT_ERROR_DEG = 25
-DOOR_HEADS = (0.6, 0.92)  # as shares of the storey's height
+DOOR_HEADS = (0.7, 0.93)  # shares of the storey's height; any lower, and a window's parapet is one upside down
 BARE_CLUTTER = 0.1  # sills and lintels make an empty building this lopsided, either way
 
 # Each sign is worth from -1 to 1, times its weight.
 AXIS_WEIGHTS = {"one height": 1.5, "storey high": 1.5, "large floor": 1.5, "as exported": 2.0, "level walk": 6.0}
 SENSE_WEIGHTS = {
     "furniture": 2.0,
-    "doors": 1.5,
-    "skirting": 0.5,
+    "doors": 1.8,
+    "skirting": 0.4,
     "open above": 0.7,
     "tops seen": 1.5,
     "held upright": 1.5,
-    "as exported": 0.35,
+    "as exported": 0.45,
 }
 SENSE_IN_AXIS = 0.35  # a building is lopsided along its other axes too, but less
 
@@ -167,7 +167,7 @@ def _doors(local: Samples, axis: int, planes: list[Floats], rise: Floats) -> flo
         rows = np.flatnonzero((planes[facing] > 0) & (np.abs(rise % 1 - 0.5) < 0.48))
         storeys, shares = np.divmod(rise[rows], 1)
         keys = voxel_keys(np.c_[storeys + 0.5, local.points[rows][:, [facing, along]] / (2 * local.spacing)], 1.0)
-        order, starts = runs(keys)
+        order, starts = sorted_groups(keys)
         strips, counts = keys[order[starts]], np.diff(np.r_[starts, len(order)])
         lowest, highest = np.minimum.reduceat(shares[order], starts), np.maximum.reduceat(shares[order], starts)
         full = strips[highest - lowest > 0.8]

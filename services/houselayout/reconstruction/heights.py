@@ -26,19 +26,24 @@ class Spans:
     columns: int  # how many were looked through
 
 
-def clear_spans(samples: Samples, axis: Floats, *, only_across: bool = True) -> Spans:
-    """Between surfaces that lie across the axis, or between any two where `only_across` is False."""
+def clear_spans(samples: Samples, axis: Floats) -> Spans:
+    """Between the surfaces that lie across the axis."""
+    rows, steps = _columns(samples, axis, COLUMN_IN_SPACINGS, LEVEL_COSINE)
+    gaps = np.flatnonzero(steps > max(2 * samples.spacing, 5 * samples.noise))
+    return Spans(rows[gaps], rows[gaps + 1], steps[gaps], int(np.isnan(steps).sum()) + 1)
+
+
+def _columns(samples: Samples, axis: Floats, width: float, min_cosine: float) -> tuple[Ints, Floats]:
+    """Samples by column and then height, and the step up from each to the next: NaN at the top of a column."""
     rows = spread(len(samples.points), MAX_COLUMN_POINTS)
-    width = COLUMN_IN_SPACINGS * samples.spacing * np.sqrt(len(samples.points) / len(rows))
-    rows = rows[np.abs(samples.normals[rows] @ axis) > LEVEL_COSINE] if only_across else rows
+    width *= samples.spacing * np.sqrt(len(samples.points) / len(rows))
+    rows = rows[np.abs(samples.normals[rows] @ axis) >= min_cosine]
     local = (samples.points[rows] - samples.points[0]) @ frame_about(axis).T
     rising = np.argsort(local[:, 2])
     keys = voxel_keys(local[rising, :2], width)
     by_column = np.argsort(keys, kind="stable")
-    order, same = rising[by_column], np.diff(keys[by_column]) == 0
-    lengths = np.diff(local[order, 2])
-    gaps = same & (lengths > max(2 * samples.spacing, 5 * samples.noise))
-    return Spans(rows[order[:-1][gaps]], rows[order[1:][gaps]], lengths[gaps], int((~same).sum()) + 1)
+    order = rising[by_column]
+    return rows[order], np.where(np.diff(keys[by_column]) == 0, np.diff(local[order, 2]), np.nan)
 
 
 def usual_lengths(lengths: Floats) -> list[tuple[float, float]]:
@@ -81,9 +86,10 @@ def total_height(samples: Samples, up: Floats) -> float:
 
 def lintel_heights(samples: Samples, up: Floats) -> Floats:
     """For each column of air that stands on something level and ends under a piece of wall, its height."""
-    spans = clear_spans(samples, up, only_across=False)
-    below, above = (np.abs(samples.normals[rows] @ up) for rows in (spans.lower, spans.upper))
-    return spans.lengths[(below > LEVEL_COSINE) & (above < 0.7)]
+    rows, steps = _columns(samples, up, COLUMN_IN_SPACINGS / 1.5, 0.0)
+    cosines = np.abs(samples.normals[rows] @ up)
+    goes_on = (steps[1:] < 2 * samples.spacing) & (cosines[2:] < 0.5)
+    return steps[:-1][(cosines[:-2] > LEVEL_COSINE) & goes_on & (steps[:-1] > 4 * samples.spacing)]
 
 
 def level_planes(heights: Floats, thickness: float, min_share: float) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from houselayout.geometry.arrays import Floats, Ints
-from houselayout.geometry.voxels import runs, spread, voxel_keys
+from houselayout.geometry.voxels import sorted_groups, spread, voxel_keys
 from houselayout.model.scan import Sightlines
 
 SPACING_M = 0.03
@@ -73,5 +73,5 @@ def _patches(points: Floats, size: float) -> list[Floats]:
     table[wanted % modulus] = True
     members = np.flatnonzero(table[keys % modulus])
     members = members[np.isin(keys[members], wanted)]
-    order, starts = runs(keys[members])
+    order, starts = sorted_groups(keys[members])
     return [points[np.sort(part)].astype(np.float64) for part in np.split(members[order], starts[1:])]

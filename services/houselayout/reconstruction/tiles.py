@@ -50,7 +50,7 @@ def nearest_samples(vertices: Floats, points: Floats, spacing: float) -> Ints:
 
 
 def _layers(sides: Ints, local: Floats, tile: float) -> tuple[Ints, Ints]:
-    """As `runs`, for points in one column that face one way and have no gap between them."""
+    """As `sorted_groups`, for points in one column that face one way and have no gap between them."""
     keys = sides << 60 | voxel_keys(local, np.array([tile, tile, tile / 2]))
     order = np.argsort(keys)
     return order, np.flatnonzero(np.diff(keys[order], prepend=-2) > 1)

@@ -83,8 +83,8 @@ def _likelihood(ceilings: list[float], height: float, lintels: Floats) -> float:
         storey = -8.0
     low, high = DOOR_HEIGHTS_M
     doors = np.count_nonzero((lintels > low) & (lintels < high))
-    others = np.count_nonzero((lintels > low - 0.7) & (lintels < low)) / 2
-    return storey + 4.0 * max(0.0, (doors - others) / (doors + others + 0.1 * len(lintels) + 5))
+    others = np.count_nonzero((lintels > 2 * low - high) & (lintels < low))
+    return storey + 4.0 * float(np.clip((doors - others) / (0.35 * len(lintels) + 5), 0, 1))
 
 
 def _as_storey(height: float) -> float:

@@ -1,3 +1,4 @@
+import struct
 import tarfile
 from functools import partial
 
@@ -7,8 +8,8 @@ import pytest
 from houselayout.captures.clouds import gathering
 from houselayout_shared.contracts.errors import CaptureRejected
 from tests.support import clouds
-from tests.support.recordings import put, zipped
-from tests.support.scans import codes, read
+from tests.support.recordings import put, write_video, zipped
+from tests.support.scans import codes, read, room_recording
 
 POINTS = np.random.default_rng(0).uniform(-9, 9, (300, 3)).round(3)
 SQUARE_AND_TRIANGLE = np.array([[0.0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0], [0, 0, 1]]), [(0, 1, 2, 3), (0, 1, 4)]
@@ -65,9 +66,16 @@ def test_text_as_people_save_it(text, tmp_path):
     np.testing.assert_array_equal(read(put(tmp_path / "scan.txt", text.encode())).geometry.points, POINTS)
 
 
-def test_a_broken_row_is_named(tmp_path):
+@pytest.mark.parametrize("last", ["1.5,2.", '"1,202.5",3,4', "n/a,3,4"])
+def test_a_broken_or_ambiguous_row_is_named(last, tmp_path):
     with pytest.raises(CaptureRejected, match="line 301"):
-        read(put(tmp_path / "scan.xyz", rows() + "1.5 2."))
+        read(put(tmp_path / "scan.xyz", rows(",") + last))
+
+
+def test_a_sensor_log_beside_a_video_is_no_cloud(tmp_path):
+    put(tmp_path / "walk/gyroscope.csv", rows(",") * 20)
+    write_video(tmp_path / "walk/walk.mp4", room_recording().images[:6])
+    assert read(tmp_path / "walk").format == "video"
 
 
 @pytest.mark.parametrize("name", ["a.ply", "a.obj"])
@@ -77,6 +85,23 @@ def test_text_meshes_with_squares_among_their_triangles(name, save, tmp_path):
     path = tmp_path / name
     clouds.obj(points, faces, path) if name == "a.obj" else clouds.ply(points, path, "ascii", faces)
     assert area(read(put(path, save(path.read_bytes()))).geometry) == pytest.approx(1.5)
+
+
+def test_binary_ply_with_polygons_of_mixed_sizes(tmp_path):
+    points, faces = SQUARE_AND_TRIANGLE
+    path = clouds.ply(points, tmp_path / "a.ply", "binary_big_endian", [faces[1]] * 9 + faces * 3)
+    assert area(read(path).geometry) == pytest.approx(9)
+
+
+def test_a_textured_ply_mesh(tmp_path):
+    header = (
+        "ply\nformat binary_little_endian 1.0\ncomment TextureFile ../texture.png\nelement vertex 5\n"
+        "property float x\nproperty float y\nproperty float z\nelement face 2\nproperty uchar flags\n"
+        "property list uchar uint vertex_indices\nproperty list uchar float texcoord\nend_header\n"
+    )
+    faces = b"".join(struct.pack("<BB3IB6f", 1, 3, 0, 1, last, 6, *[0.5] * 6) for last in (2, 4))
+    path = put(tmp_path / "a.ply", header.encode() + SQUARE_AND_TRIANGLE[0].astype("<f4").tobytes() + faces)
+    assert area(read(path).geometry) == pytest.approx(1)
 
 
 def test_e57_scans_are_placed_by_their_poses(tmp_path):

@@ -115,7 +115,7 @@ def test_a_wrong_convention_is_named_and_undone(spoil, words):
 
 @pytest.mark.parametrize(
     ("pose_metres", "depth_metres", "tolerance"),
-    [(0.001, 1, 0), (0.3048, 1, 0), (1, 1000, 0), (1, 0.25, 0), (0.01, 10, 0), (1.7, 1, 0.01)],
+    [(0.001, 1, 0), (0.3048, 1, 0), (1, 1000, 0), (1, 0.25, 0), (0.01, 10, 0), (1.7, 1, 0.01), (0.9, 1, 0.01)],
 )
 def test_units_of_poses_and_depth_are_found(pose_metres, depth_metres, tolerance):
     capture = capture_of(lambda poses: scaled_poses(poses, 1 / pose_metres), lambda depth: depth / depth_metres)

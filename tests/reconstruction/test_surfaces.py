@@ -111,6 +111,12 @@ def test_twelve_triangles_are_sampled_evenly():
     assert gaps.max() < 2 * scan.spacing
 
 
+def test_a_detailed_object_does_not_outweigh_plain_walls():
+    box, vase = trimesh.creation.box(BOX), trimesh.creation.icosphere(4, 0.05)
+    both = box + vase
+    assert np.ptp(scan_from(both.vertices, both.faces, up="z").points, axis=0) == pytest.approx(BOX, abs=0.01)
+
+
 def test_stated_up_and_units_are_believed():
     scan = scan_from(room_cloud().points, up="-z", units="m")
     assert scan.layout_from_capture[2, 2] == pytest.approx(-1)

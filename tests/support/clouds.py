@@ -34,7 +34,8 @@ def pcd(points, path, encoding="binary"):
     points = np.vstack([points, np.full(3, np.nan)]).astype("<f4")
     header = (
         "# .PCD v0.7 - Point Cloud Data file format\nVERSION 0.7\nFIELDS extra x y z\nSIZE 4 4 4 4\nTYPE F F F F\n"
-        f"COUNT 3 1 1 1\nWIDTH {len(points)}\nHEIGHT 1\nVIEWPOINT 0 0 0 1 0 0 0\nPOINTS {len(points)}\nDATA {encoding}\n"
+        f"COUNT 3 1 1 1\nWIDTH {len(points)}\nHEIGHT 1\nVIEWPOINT 0 0 0 1 0 0 0\n"
+        f"POINTS {len(points)}\nDATA {encoding}\n"
     )
     if encoding == "ascii":
         body = "".join(f"0 0 0 {x} {y} {z}\n" for x, y, z in points).encode()

@@ -69,6 +69,8 @@ class Unpacker:
                     yield _Member(
                         entry.name, entry.size, partial(archive.extractfile, entry) if entry.isreg() else None
                     )
+            while rest := archive.fileobj.read(1 << 20):  # gzip checks its sum only at the very end
+                self._count(name, 0, len(rest))
 
     def _count(self, name: str, files: int, size: int) -> None:
         self._files += files

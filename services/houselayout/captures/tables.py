@@ -1,5 +1,6 @@
 """Rows of numbers in text, as scanners, spreadsheets and people write them."""
 
+import csv
 import itertools
 import re
 from collections.abc import Iterator, Sequence
@@ -43,11 +44,10 @@ class Table:
                 line_number += len(chunk)
 
     def _parse(self, lines: list[str], columns: Sequence[int], first_line: int) -> Floats:
-        if self.separator != ",":
-            lines = "".join(lines).replace(",", ".").split("\n")
+        dotted = lines if self.separator == "," else "".join(lines).replace(",", ".").split("\n")
         try:
             if any(map(str.strip, lines)):
-                return np.loadtxt(lines, delimiter=self.separator, usecols=columns, quotechar='"', ndmin=2)
+                return np.loadtxt(dotted, delimiter=self.separator, usecols=columns, quotechar='"', ndmin=2)
         except ValueError:
             pass
         # Counts between scans, repeated headers and empty rows are not data. A row that is nearly data is an error.
@@ -56,7 +56,7 @@ class Table:
             cells = _cells(line, self.separator)
             wanted = [cells[column] for column in columns if column < len(cells)]
             if len(wanted) == len(columns) and all(map(_NUMBER.fullmatch, wanted)):
-                rows.append([float(cell) for cell in wanted])
+                rows.append([float(cell.replace(",", ".")) for cell in wanted])
             elif _count_numbers(wanted) > 1 and not line.lstrip().startswith(("#", "//")):
                 raise Unreadable(self.file.name, f"line {number} is cut short or is not numbers: {line.strip()[:80]!r}")
         return np.array(rows).reshape(-1, len(columns))
@@ -93,7 +93,9 @@ def _open(file: File) -> IO[str]:
 
 
 def _cells(line: str, separator: str | None) -> tuple[str, ...]:
-    return tuple(cell.strip().strip('"') for cell in line.split(separator))
+    quoted = separator and '"' in line
+    cells = next(csv.reader([line.strip()], delimiter=separator or " ")) if quoted else line.split(separator)
+    return tuple(cell.strip().strip('"') for cell in cells)
 
 
 def _count_numbers(cells: Sequence[str]) -> int:

@@ -81,7 +81,8 @@ def _depth(capture: Capture, options: Options, report: Inspection) -> None:
     with_depth = sum(frame.read_depth is not None for frame in capture.frames)
     report.facts["Used"] = f"{len(capture.frames):,} posed frames, {with_depth:,} with depth"
     agreement = check_depth(capture, options)
-    report.facts["Depth"] = f"neighbouring frames agree on {agreement.share:.0%} of what they share"
+    if agreement.share is not None:
+        report.facts["Depth"] = f"neighbouring frames agree on {agreement.share:.0%} of what they share"
     keyframes = choose_keyframes(capture, agreement, SAMPLED_DEPTH_MAPS)
     report.notes += [*agreement.notes, *keyframes.notes]
     poses = scaled_poses(np.array([view.camera.pose for view in keyframes.depths]), agreement.pose_metres)

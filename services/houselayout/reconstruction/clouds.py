@@ -21,7 +21,7 @@ MIN_NEIGHBOURS = 6
 RADIUS_IN_SPACINGS = 2.2
 WIDENINGS = 2  # times that the radius is doubled for sparse parts; a point with no company by then is a stray
 MAX_NOISE_IN_SPACINGS = 0.25  # above this a wall is a thick layer, and is pressed flat first
-MAX_HIDDEN_SHARE = 0.25  # of a station's points
+MAX_HIDDEN_SHARE = 0.15  # of a station's points
 MAX_USUAL_RANGE_M = 40.0
 
 

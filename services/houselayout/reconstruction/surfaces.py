@@ -76,8 +76,7 @@ def _centred(geometry: Geometry) -> tuple[Geometry, Floats, float]:
     """In float32 about its middle, without what lies far outside. Also gives the distance that holds half of it."""
     if geometry.triangles is None and len(geometry.points) < MIN_POINTS:
         raise no_room(f"The cloud has only {len(geometry.points)} points")
-    some = geometry.points[spread(len(geometry.points), 20_000)]
-    some = np.unique(some, axis=0)  # scanners write a ray with no return as one and the same point
+    some = _some_points(geometry)
     centre = np.median(some, axis=0)
     radius, most = np.percentile(np.linalg.norm(some - centre, axis=1), [50, 98])
     if not radius > 0:
@@ -90,6 +89,20 @@ def _centred(geometry: Geometry) -> tuple[Geometry, Floats, float]:
     viewpoints = None if geometry.viewpoints is None else geometry.viewpoints - centre
     seen_from = None if geometry.seen_from is None else geometry.seen_from[inside]
     return Geometry(points if inside.all() else points[inside], None, viewpoints, seen_from), centre, float(radius)
+
+
+def _some_points(geometry: Geometry) -> Floats:
+    if geometry.triangles is None:
+        # Scanners write a ray with no return as one and the same point.
+        return np.unique(geometry.points[spread(len(geometry.points), 20_000)], axis=0)
+    # By area, since a pot plant may have more vertices than all the walls.
+    corners = geometry.points[geometry.triangles]
+    areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1).cumsum()
+    if not areas[-1:].any():
+        raise no_room("The mesh has no surface")
+    return np.asarray(
+        corners[np.searchsorted(areas, np.linspace(0, 1, 5000, endpoint=False) * areas[-1])].reshape(-1, 3)
+    )
 
 
 def _coarse_cloud(points: Floats, cell: float) -> Samples:

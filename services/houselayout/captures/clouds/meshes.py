@@ -3,16 +3,14 @@
 import io
 import json
 import re
-import tempfile
 from collections.abc import Sequence
 
 import numpy as np
 
 from houselayout.captures.clouds.gathering import MAX_COORDINATE
-from houselayout.captures.clouds.records import read_header
+from houselayout.captures.clouds.ply import has_faces, read_ply_mesh
 from houselayout.captures.damage import Unreadable
 from houselayout.captures.upload import File
-from houselayout.geometry.open3d_loader import load_open3d
 from houselayout.geometry.transforms import transform_points
 from houselayout.model.capture import Geometry
 
@@ -20,13 +18,13 @@ _COMPRESSIONS = re.compile("draco|meshopt")
 
 
 def is_mesh(file: File) -> bool:
-    return file.kind in ("obj", "glb") or (file.kind == "ply" and read_header(file).count("element", "face") > 0)
+    return file.kind in ("obj", "glb") or (file.kind == "ply" and has_faces(file))
 
 
 def read_mesh(file: File) -> Geometry:
     """An OBJ or GLB file may turn out to hold points alone."""
     file.check_fits_in_memory()
-    geometry = _read_ply(file) if file.kind == "ply" else _read_scene(file)
+    geometry = read_ply_mesh(file) if file.kind == "ply" else _read_scene(file)
     if geometry.triangles is None:
         return geometry
     if not 0 <= geometry.triangles.min() <= geometry.triangles.max() < len(geometry.points):
@@ -45,24 +43,6 @@ def joined(parts: Sequence[Geometry]) -> Geometry:
     starts = np.cumsum([0, *(len(points) for points, _ in meshes)])
     triangles = [triangles + start for (_, triangles), start in zip(meshes, starts, strict=False)]
     return Geometry(np.concatenate([points for points, _ in meshes]), np.concatenate(triangles))
-
-
-def _read_ply(file: File) -> Geometry:
-    """With Open3D, since trimesh cannot read triangles mixed with larger polygons."""
-    o3d = load_open3d()
-    header = read_header(file)
-    with tempfile.NamedTemporaryFile(suffix=".ply") as copy, file.path.open("rb") as source:
-        # Open3D goes by the extension, and takes no byte-order mark or blank lines.
-        copy.write("".join(" ".join(line) + "\n" for line in header.lines if line).encode())
-        source.seek(header.size)
-        copy.write(source.read())
-        copy.flush()
-        with o3d.utility.VerbosityContextManager(o3d.utility.VerbosityLevel.Error):
-            mesh = o3d.io.read_triangle_mesh(copy.name)
-    stated = header.count("element", "face")
-    if len(mesh.triangles) < stated:
-        raise Unreadable(file.name, f"it is damaged or cut short after {len(mesh.triangles):,} of {stated:,} faces")
-    return Geometry(np.array(mesh.vertices), np.array(mesh.triangles))
 
 
 def _read_scene(file: File) -> Geometry:

@@ -4,21 +4,27 @@ from collections.abc import Iterator
 
 from houselayout.captures.clouds.gathering import Chunk, gather
 from houselayout.captures.clouds.meshes import is_mesh, joined, read_mesh
-from houselayout.captures.clouds.records import read_pcd, read_ply
+from houselayout.captures.clouds.ply import read_ply
+from houselayout.captures.clouds.records import read_pcd
 from houselayout.captures.clouds.text import read_text
 from houselayout.captures.damage import Unreadable, decoding
+from houselayout.captures.kinds import PICTURES, VIDEOS
 from houselayout.captures.upload import File, Upload
 from houselayout.model.capture import Capture, Geometry
 from houselayout_shared.contracts.scene_graph import Notice
 
 KINDS = ("e57", "las", "glb", "obj", "ply", "pcd", "table")  # where one scan comes in several, the first is used
+MAX_PREVIEWS = 10  # pictures that come with a scan
 MIN_TABLE_BYTES = 50_000  # among other files, a smaller table is notes rather than a scan
 
 
 def read(upload: Upload) -> Capture | None:
     files = [file for file in upload.files if file.kind in KINDS and file.name not in upload.used]
     if len(upload.files) > 1:
-        files = [file for file in files if file.kind != "table" or _is_cloud_table(file)]
+        has_footage = any(file.kind in VIDEOS for file in upload.files) or (
+            sum(file.kind in PICTURES for file in upload.files) > MAX_PREVIEWS
+        )
+        files = [file for file in files if file.kind != "table" or _is_cloud_table(file, has_footage)]
     if not files:
         return None
     ranks = {file: _rank(file) for file in files}
@@ -34,8 +40,10 @@ def read(upload: Upload) -> Capture | None:
     return Capture(kind, geometry=geometry, notes=notes if len(chosen) > 1 else ())
 
 
-def _is_cloud_table(file: File) -> bool:
-    return file.size >= MIN_TABLE_BYTES and file.suffix in (".xyz", ".pts", ".ptx", ".txt", ".csv", ".asc", ".tsv")
+def _is_cloud_table(file: File, has_footage: bool) -> bool:
+    """Beside footage, a table of numbers is more likely a log of the phone's sensors."""
+    suffixes = (".xyz", ".pts", ".ptx") + (() if has_footage else (".txt", ".csv", ".asc", ".tsv"))
+    return file.size >= MIN_TABLE_BYTES and file.suffix in suffixes
 
 
 def _rank(file: File) -> tuple[int, bool]:

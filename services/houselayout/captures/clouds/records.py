@@ -1,4 +1,4 @@
-"""PLY and PCD clouds: a text header, then one record for each point. Both are read in pieces, in full precision."""
+"""PCD, and what PLY shares with it: a text header, then a record for each point, read in pieces at full precision."""
 
 import struct
 from collections.abc import Iterator
@@ -14,8 +14,6 @@ from houselayout.captures.tables import read_table
 from houselayout.captures.upload import File
 
 MAX_HEADER_BYTES = 1 << 20
-
-_PLY_TYPES = {"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4", "float": "f4"}
 
 
 @dataclass(frozen=True)
@@ -44,21 +42,6 @@ def read_header(file: File) -> Header:
     raise Unreadable(file.name, "it is cut short in its header")
 
 
-def read_ply(file: File) -> Iterator[Chunk]:
-    header = read_header(file)
-    elements = [index for index, line in enumerate(header.lines) if line[:1] == ["element"]]
-    if not elements or header.lines[elements[0]][1] != "vertex":
-        raise Unreadable(file.name, "it does not start with its vertices")
-    encoding = header.after("format")[0]
-    order = ">" if encoding == "binary_big_endian" else "<"
-    fields = [
-        (line[2], np.dtype(_PLY_TYPES.get(line[1], line[1])).newbyteorder(order))
-        for line in header.lines[elements[0] : [*elements, len(header.lines)][1]]
-        if line[:1] == ["property"]
-    ]
-    return _records(file, header, fields, header.count("element", "vertex"), encoding)
-
-
 def read_pcd(file: File) -> Iterator[Chunk]:
     header = read_header(file)
     names = header.after("FIELDS")
@@ -70,10 +53,10 @@ def read_pcd(file: File) -> Iterator[Chunk]:
         for name, kind, size, count in described
     ]
     count = header.count("POINTS") or header.count("WIDTH") * header.count("HEIGHT")
-    return _records(file, header, fields, count, header.after("DATA")[0])
+    return read_records(file, header, fields, count, header.after("DATA")[0])
 
 
-def _records(
+def read_records(
     file: File, header: Header, fields: list[tuple[str, np.dtype[Any]]], count: int, encoding: str
 ) -> Iterator[Chunk]:
     check_count(file, count)

@@ -36,7 +36,8 @@ def _axes(table: Table) -> tuple[int, ...]:
     if len(numeric) > 3 and _is_index(columns[numeric[0]]) and not _is_whole(columns[numeric[1]]):
         numeric.pop(0)
     if len(numeric) < 3:
-        raise Unreadable(table.file.name, "it has no three columns of numbers for x, y and z")
+        odd = next((cell for row in table.head for cell in row if not is_number(cell)), "")[:40]
+        raise Unreadable(table.file.name, f"it has no three columns of plain numbers for x, y and z, but {odd!r}")
     return tuple(numeric[:3])
 
 

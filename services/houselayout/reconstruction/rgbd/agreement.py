@@ -15,12 +15,13 @@ from houselayout.reconstruction.units import METRES_PER_UNIT
 from houselayout_shared.contracts.errors import CaptureRejected
 from houselayout_shared.contracts.scene_graph import Notice
 
-SOURCES = 20
-PARTNER_RANKS = (1, 4, 9)  # of the frames that look the same way, by nearness
+SOURCES = 24
+PARTNER_RANKS = (1, 4, 9, 20)  # of the frames that look the same way, by nearness
 MAX_VIEW_ANGLE_DEG = 40
 TOLERANCE = 0.02  # of the depth
-GOOD_AGREEMENT = 0.6  # share of the shared surface
-MIN_AGREEMENT = 0.3
+HIDDEN = 1.25  # times the depth that the other frame saw there
+GOOD_AGREEMENT = 0.65  # share of the shared surface
+MIN_AGREEMENT = 0.45
 CLEARLY_BETTER = 1.15
 SAME_UNIT = 0.035
 USUAL_DEPTHS_M = (0.4, 8.0)
@@ -41,7 +42,7 @@ CONVENTIONS: dict[str, Callable[[Floats], Floats]] = {
 
 @dataclass(frozen=True)
 class Agreement:
-    share: float  # of the surface that neighbouring frames both see, on which they agree
+    share: float | None  # of the surface that neighbouring frames both see, on which they agree; None if there is none
     convention: str
     pose_metres: float  # in one unit of the poses
     depth_metres: float  # in one unit of the depth as it was read
@@ -58,7 +59,11 @@ class Agreement:
             "depth_units": self.depth_metres != 1 and f"Depth is {self.depth_metres:.4g} times what the format implies",
         }
         reason = "only then do neighbouring frames agree. It was read that way."
-        return [Notice(code=code, message=f"{fact}: {reason}") for code, fact in found.items() if fact]
+        notes = [Notice(code=code, message=f"{fact}: {reason}") for code, fact in found.items() if fact]
+        if self.share is not None and self.share < GOOD_AGREEMENT:
+            message = f"Neighbouring frames agree on only {self.share:.0%} of their depth. Check the intrinsics."
+            notes.append(Notice(code="depth_doubtful", message=message))
+        return notes
 
 
 def check_agreement(views: Sequence[DepthView], pose_metres: float | None = None) -> Agreement:
@@ -67,15 +72,16 @@ def check_agreement(views: Sequence[DepthView], pose_metres: float | None = None
     if not given.small.usual_depth:
         raise no_room("Its depth maps are empty")
     convention, best, ratio = "", given, 1.0
-    if given.share(1.0) < GOOD_AGREEMENT or max(given.score(0.88), given.score(1.12)) > given.score(1.0):
-        score = CLEARLY_BETTER * given.score(1.0)
+    if (given.share(1.0) or 0) < GOOD_AGREEMENT or max(given.score(0.95), given.score(1.05)) > given.score(1.0):
+        to_beat = given.score(1.0)
         for name, convert in CONVENTIONS.items():
             trial = _Trial(views, convert(poses)) if name else given
             trial_ratio = trial.best_ratio()
-            if trial.score(trial_ratio) > score:
-                convention, best, ratio, score = name, trial, trial_ratio, CLEARLY_BETTER * trial.score(trial_ratio)
+            score = trial.score(trial_ratio) / (CLEARLY_BETTER if name else 1)
+            if score > to_beat and (trial.share(trial_ratio) or 0) >= GOOD_AGREEMENT:
+                convention, best, ratio, to_beat = name, trial, trial_ratio, score
     share = best.share(ratio)
-    if share < MIN_AGREEMENT:
+    if share is not None and share < MIN_AGREEMENT:
         raise CaptureRejected(
             "depth_disagrees",
             f"Neighbouring frames agree on only {share:.0%} of the depth that they share, under any pose convention or "
@@ -96,13 +102,13 @@ class _Trial:
         self.small: Thumbnails = thumbnails([views[index] for index in frames])
 
     def score(self, ratio: float) -> float:
-        agreeing, seen, total = self._counts(ratio)
+        agreeing, seen, _, total = self._counts(ratio)
         return agreeing / max(seen, 0.2 * total, 1)
 
-    def share(self, ratio: float) -> float:
-        """Frames that share next to nothing cannot disagree."""
-        agreeing, seen, total = self._counts(ratio)
-        return agreeing / seen if seen > 0.01 * total else MIN_AGREEMENT
+    def share(self, ratio: float) -> float | None:
+        """What one frame hides from the other does not count."""
+        agreeing, seen, hidden, total = self._counts(ratio)
+        return agreeing / (seen - hidden) if seen - hidden > 0.01 * total else None
 
     def best_ratio(self) -> float:
         centres = self.poses[:, :3, 3]
@@ -115,21 +121,28 @@ class _Trial:
         scores = np.array([self.score(coarse * np.exp(step)) for step in steps])
         peak = np.maximum(scores - np.median(scores), 1e-12) ** 2
         fine = float(coarse * np.exp(peak @ steps / peak.sum()))
-        return fine if self.score(fine) > 1.05 * self.score(1.0) else 1.0
+        return fine if self.score(fine) > 1.01 * self.score(1.0) and abs(fine - 1) > SAME_UNIT else 1.0
 
-    def _counts(self, ratio: float) -> tuple[float, int, int]:
+    def _counts(self, ratio: float) -> tuple[float, int, int, int]:
         found = match(self.small, scaled_poses(self.poses, ratio), self.pairs)
         errors = found.distances[found.alike] / (TOLERANCE * found.points[found.alike][:, 2])
-        return float(np.exp(-0.5 * errors**2).sum()), int(found.seen.sum()), found.seen.size
+        hidden = found.seen & (found.points[..., 2] > HIDDEN * found.depths)
+        return float(np.exp(-0.5 * errors**2).sum()), int(found.seen.sum()), int(hidden.sum()), found.seen.size
 
 
 def _neighbours(poses: Floats) -> Ints:
+    """Near along the walk where the frames are in order, since across a loop drift would look like disagreement."""
+    ahead, centres = poses[:, :3, 2], poses[:, :3, 3]
+    steps, leaps = (
+        np.median(np.linalg.norm(centres - np.roll(centres, by, axis=0), axis=1)) for by in (1, len(poses) // 3)
+    )
+    places = np.arange(len(poses))[:, None] if steps < leaps / 2 else centres
+    stride = max(1, len(poses) // 500)  # at 60 frames a second the nearest are all but the same frame
     pairs = []
     for source in spread(len(poses), SOURCES):
-        alike = np.flatnonzero(poses[:, :3, 2] @ poses[source, :3, 2] > np.cos(np.radians(MAX_VIEW_ANGLE_DEG)))
+        alike = np.flatnonzero(ahead @ ahead[source] > np.cos(np.radians(MAX_VIEW_ANGLE_DEG)))
         alike = alike[alike != source]
-        nearest = alike[np.argsort(np.linalg.norm(poses[alike, :3, 3] - poses[source, :3, 3], axis=1))]
-        stride = max(1, len(poses) // 500)  # at 60 frames a second the nearest are all but the same frame
+        nearest = alike[np.argsort(np.linalg.norm(places[alike] - places[source], axis=1), kind="stable")]
         pairs += [(source, nearest[rank * stride - 1]) for rank in PARTNER_RANKS if rank * stride <= len(nearest)]
     return np.array(pairs, int).reshape(-1, 2)
 

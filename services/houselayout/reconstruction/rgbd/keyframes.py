@@ -10,7 +10,6 @@ from houselayout.geometry.threads import in_threads
 from houselayout.geometry.transforms import scaled_poses
 from houselayout.geometry.voxels import spread
 from houselayout.model.capture import Capture, Frame
-from houselayout.model.rejections import no_room
 from houselayout.model.views import Camera, DepthView
 from houselayout.reconstruction.rgbd.agreement import Agreement, check_agreement
 from houselayout.reconstruction.rgbd.drift import walked
@@ -37,7 +36,12 @@ class Keyframes:
 
 
 def check_depth(capture: Capture, options: Options) -> Agreement:
-    views = [DepthView(_camera(frame), partial(_depth_or_none, frame)) for frame in capture.frames if frame.read_depth]
+    frames = [frame for frame in capture.frames if frame.read_depth]
+    failures: list[CaptureRejected] = []
+    some = [frames[index] for index in spread(len(frames), 20)]
+    if not any(_depth_or_none(frame, failures).any() for frame in some) and failures:
+        raise failures[0]
+    views = [DepthView(_camera(frame), partial(_depth_or_none, frame, [])) for frame in frames]
     return check_agreement(views, METRES_PER_UNIT[options.units] if options.units else None)
 
 
@@ -46,14 +50,13 @@ def _camera(frame: Frame) -> Camera:
     return Camera(frame.name, frame.intrinsics, frame.pose, frame.time)
 
 
-def _depth_or_none(frame: Frame, failures: list[str] | None = None) -> Floats:
+def _depth_or_none(frame: Frame, failures: list[CaptureRejected]) -> Floats:
     """An empty map in place of a damaged one."""
     try:
         if frame.read_depth:
             return frame.read_depth()
     except CaptureRejected as error:
-        if failures is not None:
-            failures.append(error.message.partition(". Export")[0])
+        failures.append(error)
     return np.zeros((8, 8), np.float32)
 
 
@@ -67,7 +70,7 @@ def choose_keyframes(capture: Capture, agreement: Agreement, most: int = MAX_KEY
         gap = max(KEYFRAME_GAP_M, distances[-1] / MAX_KEYFRAMES)
         chosen = chosen[np.unique(distances // gap, return_index=True)[1]]
     chosen = chosen[spread(len(chosen), most)]
-    failures: list[str] = []
+    failures: list[CaptureRejected] = []
 
     def loaded(index: int) -> DepthView:
         depth, lens = pinhole_depth(_depth_or_none(frames[index], failures), cameras[index].intrinsics)
@@ -75,9 +78,8 @@ def choose_keyframes(capture: Capture, agreement: Agreement, most: int = MAX_KEY
         return DepthView(replace(cameras[index], intrinsics=lens), lambda: depth)
 
     depths = list(in_threads(loaded, chosen))
-    if len(failures) == len(chosen):
-        raise no_room(min(failures))
-    message = f"{len(failures)} depth maps were left out. {'. '.join(sorted(failures)[:20])}."
+    causes = sorted(failure.message.partition(". ")[0] for failure in failures)
+    message = f"{len(failures)} depth maps were left out. {'. '.join(causes[:20])}."
     is_video = frames[0].time is not None
     listed = np.array([i for i in (chosen if is_video else range(len(frames))) if frames[i].has_picture], int)
     return Keyframes(

@@ -41,6 +41,7 @@ class Matches:
     points: Floats  # (p, PROBES, 3)
     normals: Floats  # (p, PROBES, 3)
     distances: Floats  # (p, PROBES) in front of the second's surface
+    depths: Floats  # (p, PROBES) of that surface
     seen: Mask  # the probe falls on a pixel with depth
     alike: Mask  # and the surface there faces the same way
 
@@ -81,4 +82,4 @@ def match(small: Thumbnails, poses: Floats, pairs: Ints) -> Matches:
     normals = (found[..., 3:] + facing) / 2
     distances = np.einsum("pnd,pnd->pn", points - found[..., :3], normals)
     alike = seen & (np.einsum("pnd,pnd->pn", found[..., 3:], facing) > MIN_ALIKE_COSINE)
-    return Matches(points, normals, distances, seen, alike)
+    return Matches(points, normals, distances, found[..., 2], seen, alike)

@@ -20,11 +20,12 @@ from houselayout.reconstruction.rgbd.drift import remove_drift
 from houselayout.reconstruction.rgbd.keyframes import Keyframes, check_depth, choose_keyframes
 from houselayout.reconstruction.rgbd.overlap import Thumbnails, thumbnails
 from houselayout.reconstruction.samples import Samples
-from houselayout.reconstruction.units import Units, find_units
+from houselayout.reconstruction.units import METRES_PER_UNIT, Units, find_units
 from houselayout_shared.contracts.options import Options
-from houselayout_shared.contracts.scene_graph import Notice
+from houselayout_shared.contracts.scene_graph import Notice, Scale
 
 MAX_DRIFT_FRAMES = 1500
+FITTED_SCALE = Scale(source="sensor", uncertainty=0.02)  # of poses that took their scale from the depth
 PHONE_RANGE_M = 5.0
 RANGE_IN_USUAL_DEPTHS = 2.5  # for a sensor that is not known to be a phone's
 SUSPECT_DEPTH_M = 4.0  # rooms are seldom seen from this far, so the unit may be feet
@@ -35,7 +36,8 @@ def reconstruct_rgbd(capture: Capture, options: Options, progress: Progress) -> 
     agreement = check_depth(capture, options)
     keyframes = choose_keyframes(capture, agreement)
     hint = capture.up if options.up is None else stated_up(options)
-    units = Units(agreement.pose_metres)
+    is_round = agreement.pose_metres in METRES_PER_UNIT.values()
+    units = Units(agreement.pose_metres) if is_round else Units(agreement.pose_metres, FITTED_SCALE)
     usual_depth = agreement.usual_depth / units.metres
     # Where depth and poses share a unit that is not the metre, only the rooms' height gives it away.
     if capture.up is None and not options.units and (options.ceiling_height or agreement.usual_depth > SUSPECT_DEPTH_M):

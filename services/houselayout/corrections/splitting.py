@@ -130,7 +130,9 @@ def _join(graph: SceneGraph, before: Interior, room: str, parts: Parts, chord: S
         heights = [z for _, z in shapely.get_coordinates(sections.section(chord, overhead, floor)).tolist()]
         top = min((z for z in heights if z > floor + TOUCH_M), default=floor + TOUCH_M)
         corners = ((*chord.start, floor), (*chord.end, floor), (*chord.end, top), (*chord.start, top))
-        opening = Opening(id=next(fresh_ids(graph, graph.openings, "opening")), corners=corners, rooms=list(parts))
+        facing = _nearest(parts, Point(chord.at(chord.length / 2, -TOUCH_M)))
+        rooms = sorted(parts, key=lambda part: part != facing)
+        opening = Opening(id=next(fresh_ids(graph, graph.openings, "opening")), corners=corners, rooms=rooms)
         return changed(graph, openings=[*graph.openings, opening])
     ids, faces = fresh_ids(graph, graph.surfaces, "s"), []
     for owner, part in parts.items():

@@ -12,8 +12,6 @@ def export(graph: SceneGraph, out: Path) -> None:
     interior = Interior(graph)
     (out / "layout.json").write_bytes(graph.model_dump_json().encode())
     (out / "layout.glb").write_bytes(layout_glb(interior))
-    for stale in out.glob("plan-*.svg"):
-        stale.unlink()
     from houselayout.exports.deliverables import deliverables  # its libraries load only once the model is on disk
 
     for name, content in deliverables(interior):

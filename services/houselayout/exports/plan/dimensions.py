@@ -49,8 +49,7 @@ def _room_widths(interior: Interior, storey: Storey, side: Span) -> list[tuple[f
     shapely.prepare(storey.air)
     for room in storey.rooms:
         facing = [e for e in edges(interior.airspaces[room.id]) if e.is_parallel(side) and e.cosine(side) > 0]
-        views = [LineString([e.at(e.length / 2, -ON_FACE_M), side.at(side.along(e.middle))]) for e in facing]
-        exposed = [edge for edge, view in zip(facing, views, strict=True) if not storey.air.intersects(view)]
+        exposed = [edge for edge in facing if _looks_out(edge, side, storey)]
         joined: list[Span] = []
         for edge in sorted(exposed, key=lambda edge: side.along(edge.start)):
             continues = joined and abs(side.along(edge.start) - side.along(joined[-1].end)) < ON_FACE_M
@@ -61,6 +60,12 @@ def _room_widths(interior: Interior, storey: Storey, side: Span) -> list[tuple[f
         if all(min(high, end) - max(low, start) < ON_FACE_M for start, end in kept):
             kept.append((low, high))
     return kept
+
+
+def _looks_out(edge: Span, side: Span, storey: Storey) -> bool:
+    """By most of three looks, since one may slip along a partition."""
+    eyes = [edge.at(share * edge.length, -ON_FACE_M) for share in (0.23, 0.5, 0.71)]
+    return sum(not storey.air.intersects(LineString([eye, side.at(side.along(eye))])) for eye in eyes) > 1
 
 
 def along_walls(footprint: Region, units: PlanUnits, lettering: Lettering) -> Iterator[Dimension]:

@@ -22,7 +22,15 @@ from houselayout_shared.contracts.scene_graph import PlanUnits
 APP = "HOUSELAYOUT"
 HATCH_LAYER = "A-WALL-PATT"
 LINEWEIGHTS = (13, 15, 18, 20, 25)  # the only thin ones that DXF knows, in hundredths of a millimetre
-COLOURS = {Layer.ROOM: 3, Layer.INFERRED: 30, Layer.WINDOW: 4, Layer.DOOR: 32, Layer.WALL: 7, Layer.NAME: 7}
+COLOURS = {
+    Layer.ROOM: 3,
+    Layer.INFERRED: 30,
+    Layer.WINDOW: 4,
+    Layer.DOOR: 32,
+    Layer.SHUT_DOOR: 32,
+    Layer.WALL: 7,
+    Layer.NAME: 7,
+}
 GREY = 8
 ALIGNMENTS = {0: TextEntityAlignment.MIDDLE_LEFT, 0.5: TextEntityAlignment.MIDDLE_CENTER}
 CLEARANCE_MM = 25.0

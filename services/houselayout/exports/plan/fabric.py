@@ -65,7 +65,9 @@ def apertures(interior: Interior, storey: Storey) -> Iterator[Mark]:
             yield from _open_leaves(interior, gap, gap.aperture.swing)
         elif isinstance(gap.aperture, Door):
             # A swing that nobody saw is not made up: the leaf is drawn shut.
-            yield Shape(Layer.DOOR, rings(span.band(middle - LEAF_M / 2, middle + LEAF_M / 2)), None, gap.aperture.id)
+            yield Shape(
+                Layer.SHUT_DOOR, rings(span.band(middle - LEAF_M / 2, middle + LEAF_M / 2)), None, gap.aperture.id
+            )
         elif gap.left == gap.right:
             yield Line(Layer.OPENING, [span.at(0, middle), span.at(span.length, middle)])
         yield Text(Layer.TAG, gap.aperture.id, span.at(span.length / 2, gap.left + TAG_M), TAG_M, readable(span).angle)

@@ -1,6 +1,8 @@
 """What a plan says about the third dimension: stairs, voids and low headroom."""
 
+import math
 from collections.abc import Iterator
+from itertools import pairwise
 
 import shapely
 from shapely import LineString
@@ -18,6 +20,8 @@ from houselayout.model.stairways import Step, covered_by, steps_of, walking_line
 from houselayout_shared.contracts.scene_graph import PlanUnits
 
 CUT_HEIGHT_M = 1.5  # steps above this are overhead
+STRAIGHT_FLIGHT_M = 0.2  # treads whose middles stray less are in one line
+MIN_WINDING_RAD = math.radians(4)
 ARROW_MM = 1.8
 MIN_VOID_WIDTH_M = 0.7
 NOTE_MM = 2.1
@@ -56,10 +60,17 @@ def _way(steps: list[Step], shown: list[Step]) -> list[XY]:
     return [(x, y) for x, y, z in walking_line(steps) if z in heights]
 
 
+def _winds(way: list[XY]) -> bool:
+    """Whether it turns the same way at nearly every step."""
+    steps = list(map(Span, way, way[1:]))
+    turns = [math.remainder(after.angle - before.angle, math.tau) for before, after in pairwise(steps)]
+    return max(sum(side * turn > MIN_WINDING_RAD for turn in turns) for side in (-1, 1)) > 0.6 * len(turns)
+
+
 def _arrow(way: list[XY], word: str, lettering: Lettering) -> Iterator[Mark]:
     if len(set(way)) < 2:
         return
-    way = list(LineString(way).simplify(ON_FACE_M / 2).coords)
+    way = list(LineString(way).simplify(ON_FACE_M / 5 if _winds(way) else STRAIGHT_FLIGHT_M).coords)
     first, last, size = Span(way[0], way[1]), Span(way[-1], way[-2]), ARROW_MM * lettering.mm
     yield Line(Layer.ARROW, way)
     yield Shape(Layer.ARROW, [[last.start, last.at(size, size / 3), last.at(size, -size / 3)]])

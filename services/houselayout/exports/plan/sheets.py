@@ -54,8 +54,10 @@ def _title_block(graph: SceneGraph, paper: Paper, report: AreaReport, level: Lev
     yield Text(Layer.NAME, shortened(level.name, room / 5, True), (left, top - 6), 5, bold=True, anchor=0)
     yield Text(Layer.NOTE, shortened(graph.title or "Floor plan", room / 3.2), (left, top - 11.8), 3.2, anchor=0)
     lettered = "Metres" if units == "metric" else "Feet and inches"
-    note = f"{lettered}; rooms between inside faces; H is ceiling height. {cautions(graph)}"
-    yield Text(Layer.NOTE, note, (left, MARGIN_MM), SMALL_MM, anchor=0)
+    for row, note in enumerate(
+        (cautions(graph), f"{lettered}, between the inside faces of rooms. H is ceiling height.")
+    ):
+        yield Text(Layer.NOTE, note, (left, MARGIN_MM + 2 - 3 * row), SMALL_MM, anchor=0)
     yield Text(Layer.NAME, area_text(level.area, units), (right, top - 6), 5, bold=True, anchor=1)
     whole = f", of {area_text(report.net_area, units)} in all" if len(report.levels) > 1 else ""
     yield Text(Layer.NOTE, f"Net room area{whole}", (right, top - 11), 2.4, anchor=1)
@@ -65,12 +67,14 @@ def _legend(layers: set[Layer], units: PlanUnits) -> Iterator[Mark]:
     meanings = {
         Layer.INFERRED: "Wall inferred, not seen",
         Layer.LOW_AREA: f"Headroom below {next(iter(HEADROOM_LINES[units]))}",
+        Layer.SHUT_DOOR: "Door, swing not seen",
         Layer.OVERHEAD: "Overhead",
     }
-    x, y = MARGIN_MM, MARGIN_MM + 5.5
+    x, y = MARGIN_MM, MARGIN_MM + 6.5
     for layer in (layer for layer in meanings if layer in layers):
         text = Text(Layer.NOTE, meanings[layer], (x + 7.5, y), SMALL_MM, anchor=0)
-        yield from (Shape(layer, [_box(x, y - 1, 6, 2)]), text)
+        height = 0.6 if layer is Layer.SHUT_DOOR else 2.0
+        yield from (Shape(layer, [_box(x, y - height / 2, 6, height)]), text)
         x += text.width + 12
 
 
@@ -78,13 +82,13 @@ def _scale_bar(paper: Paper, units: PlanUnits) -> Iterator[Mark]:
     unit, word = (1.0, "m") if units == "metric" else (FOOT_M, "ft")
     steps = [base * 10.0**power for power in range(-1, 6) for base in (1, 2, 2.5, 5)]
     step = max(step for step in steps if BAR_STEPS * step * unit / paper.mm <= MAX_BAR_MM)
-    width, y = step * unit / paper.mm, MARGIN_MM + 3.5
+    width, y = step * unit / paper.mm, MARGIN_MM + 4.5
     left = paper.width - MARGIN_MM - BAR_STEPS * width
     for index in range(BAR_STEPS):
         yield Shape(Layer.DOOR, [_box(left + index * width, y, width, 1.1)], None if index % 2 else INK)
         yield Text(Layer.NOTE, f"{index * step:g}", (left + index * width, y + 3), SMALL_MM)
     yield Text(Layer.NOTE, f"{BAR_STEPS * step:g} {word}", (paper.width - MARGIN_MM, y + 3), SMALL_MM, anchor=1)
-    yield Text(Layer.NAME, paper.scale_text, (left - 4, y + 1.2), 2.4, anchor=1)
+    yield Text(Layer.NAME, paper.scale_text, (paper.width - MARGIN_MM, y - 2.6), 2.4, anchor=1)
 
 
 def _box(x: float, y: float, width: float, height: float) -> list[XY]:

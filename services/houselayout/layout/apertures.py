@@ -23,6 +23,7 @@ OPEN_SHARE = 0.2
 MIRROR_M = 0.2
 LINED_RIM_SHARE = 0.55
 RIM_SHARE = 0.8
+LOWEST_HEAD_M = 1.1
 USUAL_DOOR_HEIGHT_M = 2.05
 LINTEL_M = 0.04
 
@@ -59,7 +60,9 @@ def find_apertures(site: Site, holes: list[Hole], faces: list[Face], rooms: list
         if far_face is None and (_has_room_behind(hole, rooms) or _shows_its_own_room(site, hole)):
             continue
         both_sides = far_face is not None and any(_faces_it(other, hole) for other in holes if other.face is far_face)
-        if kind := _kind(site, hole, far_face is not None, both_sides):
+        kind = _kind(site, hole, far_face is not None, both_sides)
+        in_stub = far_face is not None and far_face.room is hole.face.room
+        if kind and not (in_stub and (kind == "window" or not both_sides or not hole.lined)):
             found.append(Aperture(kind, _as_door(hole) if kind == "door" else hole, far_face, thickness))
     return found
 
@@ -70,12 +73,11 @@ def _kind(site: Site, hole: Hole, inner: bool, both_sides: bool) -> Literal["doo
     low_enough = MAX_HIDDEN_THRESHOLD_M if inner or shut else MAX_THRESHOLD_M + 2 * site.skeleton.noise
     widest = MAX_GARAGE_DOOR_M if shut else DOOR_WIDTH_M[1]
     if sill < low_enough and hole.top - hole.face.room.height > DOOR_HEIGHT_M[0] and DOOR_WIDTH_M[0] < width < widest:
-        if inner:
-            return "door" if see_through or both_sides else None
-        return "door" if (shut or see_through or hole.lined) and hole.rim > LINED_RIM_SHARE else None
+        found = see_through or (both_sides if inner else shut or hole.lined)
+        return "door" if found and hole.rim > LINED_RIM_SHARE else None
     if inner:
         return "window" if both_sides and see_through and hole.lined else None
-    if shut and sill < MAX_HIDDEN_THRESHOLD_M:
+    if (shut or hole.top - hole.face.room.height < LOWEST_HEAD_M) and sill < MAX_HIDDEN_THRESHOLD_M:
         return None
     if hole.lined:
         return "window" if hole.rim > LINED_RIM_SHARE else None
@@ -102,6 +104,7 @@ def _shows_its_own_room(site: Site, hole: Hole) -> bool:
         wall.plane.normal @ plane.normal > 0.99
         and abs(wall.plane.distance(np.append(ghost, 0))) < MIRROR_M < depth - THICKNESS_M[1]
         and wall.seen.intersection(view).area > hole.shape.area / 4
+        and wall.seen.intersection(view).bounds[3] > hole.top
         for wall in site.prototype.of("wall")
     )
 

@@ -11,7 +11,7 @@ from houselayout.layout.wall_lines import STEP_M, WallLine
 from houselayout.layout.walls import OPPOSITE_COSINE, THICKNESS_M
 
 ASSUMED_THICKNESS_M = {False: 0.06, True: 0.1}  # a doubtful face gets so little that it stays only between two rooms
-SURE_M2 = 4.0
+SURE_M = (1.5, 2.1)  # length and height
 COINCIDENT_M = (-0.08, 0.035)  # drift can push a thin wall's faces into, or through, each other
 MIN_LENGTH_M = 0.8
 MIN_TRUST = 0.5
@@ -31,7 +31,7 @@ def with_back_faces(lines: list[WallLine]) -> list[WallLine]:
             feet = line.at(line.along[start:end])[::-1]
             plane = _far_face(line, feet, kept)
             if plane is None and lone.sum() * STEP_M > MIN_LENGTH_M:
-                thickness = ASSUMED_THICKNESS_M[line.wall.seen.area > SURE_M2]
+                thickness = ASSUMED_THICKNESS_M[bool((line.heights[lone] > SURE_M[1]).sum() * STEP_M > SURE_M[0])]
                 plane = Plane(-line.wall.plane.normal, thickness - line.wall.plane.offset)
             if plane is not None:
                 wall, trust = replace(line.wall, plane=plane), np.full(len(feet), BACK_TRUST)

@@ -1,10 +1,12 @@
 """Splits an open plan into rooms where it narrows, along the line of a wall or a beam."""
 
+from collections.abc import Callable
+
 import numpy as np
 import shapely
 from shapely.ops import split
 
-from houselayout.geometry.regions import Region, edges, grown, pieces
+from houselayout.geometry.regions import Region, edges, grown, minus, pieces, without_slivers
 from houselayout.geometry.spans import Span
 from houselayout.layout.wall_lines import WallLine
 
@@ -15,15 +17,20 @@ MIN_WALL_M = 0.3
 MIN_ROOM_M2 = 2.5
 MIN_ROOM_WIDTH_M = 0.8
 ASIDE_M = 0.6
+UNSEEN_WALL_M = 0.1  # a neck that was not seen to be open is the rest of its wall
 OVERSHOOT_M = 1e-3
 
 
-def split_at_bottlenecks(air: shapely.Polygon, lines: list[WallLine], voids: Region) -> list[shapely.Polygon]:
+def split_at_bottlenecks(
+    air: shapely.Polygon, lines: list[WallLine], voids: Region, seen_open: Callable[[Span], bool]
+) -> list[shapely.Polygon]:
     beams = shapely.MultiPoint(np.concatenate([np.zeros((0, 2))] + [line.at(line.along[line.beam]) for line in lines]))
-    return _split(air, beams, voids)
+    return _split(air, beams, voids, seen_open)
 
 
-def _split(air: shapely.Polygon, beams: Region, voids: Region) -> list[shapely.Polygon]:
+def _split(
+    air: shapely.Polygon, beams: Region, voids: Region, seen_open: Callable[[Span], bool]
+) -> list[shapely.Polygon]:
     if air.area < 2 * MIN_ROOM_M2:
         return [air]
     for neck in sorted(_necks(air), key=lambda span: round(span.length, 2)):
@@ -34,12 +41,15 @@ def _split(air: shapely.Polygon, beams: Region, voids: Region) -> list[shapely.P
             continue
         parts = pieces(split(air, neck.part(-OVERSHOOT_M, neck.length + OVERSHOOT_M).line))
         if len(parts) == 2 and all(_is_room(part, voids) for part in parts) and _narrows(air, neck):
-            return [room for part in parts for room in _split(part, beams, voids)]
+            if not seen_open(neck):
+                wall = neck.band(-UNSEEN_WALL_M, 0, OVERSHOOT_M)
+                parts = [pieces(without_slivers(minus(part, wall), UNSEEN_WALL_M))[0] for part in parts]
+            return [room for part in parts for room in _split(part, beams, voids, seen_open)]
     return [air]
 
 
 def _necks(air: shapely.Polygon) -> list[Span]:
-    """Each wall carried on from where it stops in the open, to the next wall."""
+    """Each wall carried on from where it stops in the open, to the next wall. The wall's own room is on the left."""
     necks = []
     for edge in edges(air):
         for wall in (edge, Span(edge.end, edge.start)) if edge.length > MIN_WALL_M else ():
@@ -47,7 +57,8 @@ def _necks(air: shapely.Polygon) -> list[Span]:
             # A ray along the same wall's far stretch would graze it without meeting anything.
             hits = shapely.get_coordinates(air.boundary.intersection(ray.band(-1e-4, 1e-4)))
             if len(hits) and air.contains(shapely.Point(wall.at(wall.length + 0.05))):
-                necks.append(wall.part(wall.length, min(wall.along(hit) for hit in hits)))
+                neck = wall.part(wall.length, min(wall.along(hit) for hit in hits))
+                necks.append(neck if wall is edge else Span(neck.end, neck.start))
     return [neck for neck in necks if neck.length > MIN_WALL_M]
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from houselayout.layout.apertures import Aperture, find_apertures
 from houselayout.layout.ceilings import assign_ceilings
 from houselayout.layout.extrusion import Face, Gap, extrude
+from houselayout.layout.glass_fronts import find_glass_fronts
 from houselayout.layout.holes import Hole, find_holes
 from houselayout.layout.rooms import find_rooms
 from houselayout.layout.shut_doors import find_flush_doors, find_pictured
@@ -15,6 +16,7 @@ from houselayout.layout.storeys import find_storeys
 from houselayout.layout.surfaces import observed_share, observed_walls
 from houselayout.layout.verdict import check_enclosed, ghost_rooms
 from houselayout.layout.wall_maps import WallMap, map_wall
+from houselayout.layout.window_rays import with_voted_windows
 from houselayout.model.parameters import Parameters
 
 SHARP_NOISE_M = 0.012
@@ -46,7 +48,11 @@ def find_building(site: Site, parameters: Parameters) -> Building:
 
 def _holes(site: Site, wall: WallMap) -> list[Hole]:
     """By the strength of their evidence; a weaker one counts only where there is no other."""
-    holes = find_holes(wall, site.skeleton.noise < SHARP_NOISE_M)
+    holes = find_holes(wall, site.skeleton.noise < SHARP_NOISE_M, site.skeleton.viewpoints_known)
+    for front in find_glass_fronts(site, wall):
+        within = [hole for hole in holes if front.shape.intersects(hole.shape.centroid)]
+        if not any(hole.lined and hole.rim > SURE_RIM_SHARE for hole in within):
+            holes = [front, *(hole for hole in holes if hole not in within)]
     for hole in find_flush_doors(wall) + find_pictured(wall, site.skeleton.sightings.frames):
         if not any(other.rim > SURE_RIM_SHARE and other.shape.intersects(hole.shape.centroid) for other in holes):
             holes.append(hole)
@@ -65,7 +71,7 @@ def _build(site: Site, rooms: list[Space], steps: list[Steps]) -> Building:
     walls = [face for face in faces if face.kind == "wall"]
     maps = [map_wall(site, face) for face in walls]
     holes = [hole for wall in maps if _is_full_wall(wall.face) for hole in _holes(site, wall)]
-    apertures = find_apertures(site, holes, walls, rooms)
+    apertures = with_voted_windows(find_apertures(site, holes, walls, rooms), walls, site.skeleton.sightings.votes)
     observed = {face: observed_share(site, face) for face in faces if face.kind != "wall"}
     for wall in maps:
         observed.update(observed_walls(wall, [a for a in apertures if wall.face in (a.hole.face, a.far_face)]))

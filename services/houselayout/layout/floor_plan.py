@@ -9,7 +9,7 @@ from houselayout.geometry.arrays import Floats, Mask
 from houselayout.geometry.cells import Cells
 from houselayout.geometry.cuts import minimum_cut
 from houselayout.geometry.raster import components
-from houselayout.geometry.regions import Region, edges, pieces, without_gaps, without_slivers
+from houselayout.geometry.regions import Region, edges, pieces, union, without_gaps, without_slivers
 from houselayout.geometry.spans import Span
 from houselayout.layout.back_faces import with_back_faces
 from houselayout.layout.site import Site
@@ -47,22 +47,31 @@ class FloorPlan:
         return float(_trusted_lengths(np.array([[edge.start, edge.end]]), self.lines)[0, 1])
 
 
-def find_floor_plan(site: Site, storey: Storey, rising: Region) -> FloorPlan:
+def find_floor_plan(site: Site, storey: Storey, rising: Region, treads: Region) -> FloorPlan:
     """`rising` is where the air of the storey below comes up through this one's floor."""
     raster = site.raster
     floored = np.logical_or.reduce([floor.plan for floor in storey.floors])
     ceiling = _ceiling_heights(site, storey)
-    roofed, void = np.isfinite(ceiling), raster.fill(rising)
+    roofed, void = np.isfinite(ceiling), raster.fill(union([rising, treads]))
     looked_up = bool((roofed & floored).sum() > ROOFED_SHARE * floored.sum())
-    lines = find_wall_lines(site, storey, ceiling, raster.close(roofed | void if looked_up else floored, 0.2))
+    lines = find_wall_lines(
+        site,
+        storey,
+        ceiling,
+        raster.fill(without_gaps(treads, CRACK_M / 2)),
+        raster.close(roofed | void if looked_up else floored, 0.2),
+    )
     walls = barriers(site, lines)
-    seen = np.logical_or.reduce([site.seen_floors[p] for floor in storey.floors for p in floor.polygons]) | roofed
+    seen = storey.seen | roofed
     # Floor under objects, and air, count only on the near side of a wall: past a window lies the garden.
     reached = components((seen | floored | _seen_air(site, storey, walls)) & ~raster.grow(walls, raster.cell))[1]
     backed = np.bincount(reached.ravel(), seen.ravel()) > SEEN_SHARE * np.bincount(reached.ravel())
     inside = seen | void | raster.grow(backed[reached] & (reached > 0), raster.cell)
     if looked_up:
-        inside &= raster.close(raster.grow(seen | void, BEYOND_SEEN_M), 2 * BEYOND_SEEN_M)
+        # Far from a scanner, a ceiling's points are too sparse to make a patch.
+        points = site.skeleton.points
+        sparse = raster.mark(points[np.abs(points[:, 2] - np.nanmedian(ceiling)) < site.margin, :2])
+        inside &= raster.close(raster.grow(seen | void | sparse, BEYOND_SEEN_M), 2 * BEYOND_SEEN_M)
     costs = np.stack([inside.ravel(), UNSEEN_AREA_COST * ~inside.ravel()], axis=1)
 
     faces = with_back_faces(lines)

@@ -45,14 +45,21 @@ class Hole:
         return shapely.box(self.left, self.bottom, self.right, self.top)
 
 
-def find_holes(wall: WallMap, sharp: bool) -> list[Hole]:
+def find_holes(wall: WallMap, sharp: bool, viewpoints_known: bool) -> list[Hole]:
     """`sharp` scans miss no plain wall, so in them a clean, empty rectangle is glass."""
     raster = wall.raster
     evidence = (wall.passed | raster.mark(wall.recess[:, :2])) & ~wall.solid
+    linings = raster.mark(wall.recess[wall.recess_normals.any(axis=1), :2])
     count, regions = components(raster.open(~wall.solid & wall.within, THINNEST_M / 2 - raster.cell / 2))
     boxes: list[Box] = []
     for region in (regions == k for k in range(1, count + 1)):
         own = evidence & raster.grow(region, raster.cell)
+        lining = linings & raster.grow(region, 2 * raster.cell)
+        if not viewpoints_known and lining.sum() > LINED_POINTS and _is_window_sized(wall, _bounds(lining)):
+            # Inferred sightlines also pass through holes in the scan, so they count only within the lining.
+            a, b, _, _ = _bounds(lining)
+            own[:a], own[b:] = False, False
+            own[a:b] |= lining[a:b] & ~wall.solid[a:b]
         if own.sum() * raster.cell**2 > MIN_SIDE_M**2 / 8:
             boxes += [_grown(wall, box) for box in _boxes(wall, own, _bounds(own))]
         elif sharp and _is_clean_rectangle(wall, region):
@@ -95,9 +102,14 @@ def _grown(wall: WallMap, box: Box) -> Box:
     return a - steps(across[:a][::-1]), b + steps(across[b:]), c - steps(up[:c][::-1]), d + steps(up[d:])
 
 
+def _is_window_sized(wall: WallMap, box: Box) -> bool:
+    a, b, c, d = box
+    return min(b - a, d - c) * wall.raster.cell > MIN_SIDE_M
+
+
 def _is_hole(wall: WallMap, box: Box) -> bool:
     a, b, c, d = box
-    return bool(min(b - a, d - c) * wall.raster.cell > MIN_SIDE_M and wall.solid[a:b, c:d].mean() < MAX_SOLID_SHARE)
+    return bool(_is_window_sized(wall, box) and wall.solid[a:b, c:d].mean() < MAX_SOLID_SHARE)
 
 
 def _is_clean_rectangle(wall: WallMap, region: Mask) -> bool:
@@ -131,6 +143,12 @@ def _measure(wall: WallMap, box: Box) -> Hole:
             if lining.sum() > 10:
                 side[axis] = np.median(points[lining, axis])
     left, bottom, right, top = wall.face.shape.bounds
+    sill = (normals[:, 1] > LINING_COSINE) & (np.abs(points[:, 1] - low[1]) < LINING_M)
+    below = wall.solid[a:b, :c].mean(axis=0) > SOLID_SHARE / 2
+    hidden_depth = (c - (np.flatnonzero(below)[-1] + 1 if below.any() else 0)) * raster.cell
+    if sill.sum() < 10 and hidden_depth > MAX_GROWTH_M and wall.hidden[a:b, max(c - 5, 0) : c].mean() > SOLID_SHARE:
+        # The sill is somewhere behind the furniture.
+        low[1] -= (low[1] - max(low[1] - hidden_depth, bottom)) / 2
     back = raster.close(raster.mark(points[normals[:, 2] > LINING_COSINE, :2]), raster.cell)
     edged = raster.grow(wall.solid | raster.mark(flat), RIM_M)
     rim = np.concatenate([edged[a, c:d], edged[b - 1, c:d], edged[a:b, d - 1]])

@@ -4,6 +4,7 @@ import numpy as np
 import shapely
 
 from houselayout.geometry.regions import Region, common, grown, minus, pieces, union, without_slivers
+from houselayout.geometry.spans import Span
 from houselayout.layout.bottlenecks import split_at_bottlenecks
 from houselayout.layout.floor_plan import FloorPlan, find_floor_plan
 from houselayout.layout.outlines import straighten
@@ -11,8 +12,9 @@ from houselayout.layout.partition import faces_between, partition
 from houselayout.layout.site import Site
 from houselayout.layout.spaces import Space
 from houselayout.layout.stairs import Steps
-from houselayout.layout.storeys import Floor, Storey
+from houselayout.layout.storeys import SAME_LEVEL_M, Floor, Storey
 from houselayout.layout.voids import find_tall_part
+from houselayout.layout.wall_lines import DOORWAY_M
 from houselayout.model.parameters import Parameters
 
 MIN_JOG_M = 0.06
@@ -30,7 +32,7 @@ def find_rooms(site: Site, storeys: list[Storey], stairs: list[Steps], parameter
     rising: dict[Space, Region] = {}
     for storey in storeys:
         open_below = union(rising.values())
-        plan = find_floor_plan(site, storey, open_below)
+        plan = find_floor_plan(site, storey, open_below, union(_treads_from(storey, stairs)))
         own = []
         for outline in plan.spaces:
             outline = straighten(outline, max(MIN_JOG_M, JOG_SIGMAS * site.skeleton.noise), plan.seen_length)
@@ -52,12 +54,18 @@ def find_rooms(site: Site, storeys: list[Storey], stairs: list[Steps], parameter
     return rooms
 
 
+def _treads_from(storey: Storey, stairs: list[Steps]) -> list[shapely.Polygon]:
+    own = [s for s in stairs if any(abs(s.bottom - floor.height) < SAME_LEVEL_M for floor in storey.floors)]
+    return [tread for steps in own for _, tread in steps.treads]
+
+
 def _without_ledges(air: shapely.Polygon, open_below: Region) -> list[shapely.Polygon]:
     if not air.intersects(open_below):
         return [air]
     floor = minus(air, open_below)
     ledges = [p for p in pieces(minus(floor, without_slivers(floor, LEDGE_M))) if p.dwithin(open_below, 1e-3)]
-    kept = minus(air, union(p for p in ledges if p.dwithin(air.exterior, 1e-3)))
+    rim = air.exterior.buffer(1e-3)
+    kept = minus(air, union(p for p in ledges if p.exterior.intersection(rim).length > p.length / 3))
     return [piece.simplify(1e-4) for piece in pieces(without_slivers(kept, 1e-3))]
 
 
@@ -80,9 +88,13 @@ def _walled_share(site: Site, plan: FloorPlan, air: shapely.Polygon) -> float:
 def _rooms_in(
     site: Site, storey: Storey, plan: FloorPlan, air: shapely.Polygon, open_below: Region, parameters: Parameters
 ) -> list[Space]:
+    def seen_open(neck: Span) -> bool:
+        points = np.array([neck.at(share * neck.length) for share in np.linspace(0.2, 0.8, 7)])
+        return bool(site.raster.read(storey.seen | plan.roofed, points).any()) or neck.length > DOORWAY_M
+
     rooms = []
     for floor, part in _by_floor(site, storey, air):
-        parts = split_at_bottlenecks(part, plan.lines, open_below) if parameters.segment_rooms else [part]
+        parts = split_at_bottlenecks(part, plan.lines, open_below, seen_open) if parameters.segment_rooms else [part]
         height = max(floor.polygons, key=lambda polygon: common(polygon.seen, part).area).plane.offset
         rooms += [Space(storey, floor.elevation, height, piece) for piece in parts]
     return rooms

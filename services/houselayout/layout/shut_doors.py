@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 import shapely
+from numpy.lib.stride_tricks import sliding_window_view
 
 from houselayout.geometry.arrays import Floats, Ints, Mask
 from houselayout.layout.holes import Hole
@@ -12,8 +13,8 @@ from houselayout.layout.wall_maps import WallMap
 COLUMN_M = 0.04
 LEAF_BAND_M = (0.9, 1.8)  # above most furniture
 HEADER_M = 2.4
-MIN_STEP_M = 0.012
-FRAME_COLUMNS = 4
+MIN_STEP_M = 0.009
+FRAME_BINS = 3
 LEAF_WIDTH_M = (0.6, 1.25)
 LEAF_HEIGHT_M = (1.85, 2.2)
 MIN_POINTS = 8
@@ -28,22 +29,14 @@ def find_flush_doors(wall: WallMap) -> list[Hole]:
         return []
     column = ((along - along.min()) / COLUMN_M).astype(int)
     leaf = _profile(column, out, (up > LEAF_BAND_M[0]) & (up < LEAF_BAND_M[1]), column.max() + 1)
-    windows = np.lib.stride_tricks.sliding_window_view(
-        np.pad(leaf, FRAME_COLUMNS, constant_values=np.nan), FRAME_COLUMNS
-    )
-    drop = windows[: len(leaf) + 1].mean(axis=1) - windows[FRAME_COLUMNS:].mean(axis=1)
-    size = np.nan_to_num(np.abs(drop))
-    steps = [
-        k
-        for k in np.flatnonzero(size > MIN_STEP_M)
-        if size[k] == size[max(k - FRAME_COLUMNS, 0) : k + FRAME_COLUMNS].max()
-    ]
+    drop = _steps(leaf)
+    steps = np.sort(np.r_[_peaks(drop), _peaks(-drop)])
     doors = []
     for first, second in pairwise(steps):
         left, right = along.min() + COLUMN_M * np.array([first, second])
         if drop[first] > 0 > drop[second] and LEAF_WIDTH_M[0] < right - left < LEAF_WIDTH_M[1]:
             own = (along > left) & (along < right)
-            height = _leaf_height(up[own], out[own] - np.nanmedian(leaf[first:second]))
+            height = _leaf_height(up[own], out[own])
             if height:
                 floor = wall.face.room.height
                 doors.append(Hole(wall.face, left, right, floor, floor + height, filled=1.0, rim=1.0, lined=True))
@@ -68,10 +61,23 @@ def _profile(bins: Ints, values: Floats, chosen: Mask, count: int) -> Floats:
     )
 
 
+def _steps(profile: Floats) -> Floats:
+    """At each border between bins, how much the profile falls across it."""
+    windows = sliding_window_view(np.pad(profile, FRAME_BINS, constant_values=np.nan), FRAME_BINS)
+    counts = np.isfinite(windows).sum(axis=1)
+    means = np.where(counts > 1, np.nansum(windows, axis=1) / np.maximum(counts, 1), np.nan)
+    return np.nan_to_num(means[:-FRAME_BINS] - means[FRAME_BINS:])
+
+
+def _peaks(steps: Floats) -> Ints:
+    highest = sliding_window_view(np.pad(steps, FRAME_BINS), 2 * FRAME_BINS + 1).max(axis=1)
+    return np.flatnonzero((steps > MIN_STEP_M) & (steps == highest))
+
+
 def _leaf_height(up: Floats, out: Floats) -> float | None:
-    """Where the wall stands forward again, if that is at a door's height and the leaf goes down to the floor."""
+    """Where the wall stands forward again, if that is at a door's height and the leaf is flat below it."""
     rows = round(HEADER_M / ROW_M)
-    profile = _profile((up / ROW_M).astype(int), out, (up > 0) & (up < rows * ROW_M), rows)
-    heights = (np.flatnonzero(profile > MIN_STEP_M) * ROW_M).tolist()
-    heights = [height for height in heights if height > 3 * ROW_M]
-    return heights[0] if heights and LEAF_HEIGHT_M[0] < heights[0] < LEAF_HEIGHT_M[1] else None
+    rise = -_steps(_profile((up / ROW_M).astype(int), out, (up > 0) & (up < rows * ROW_M), rows))
+    height = float(rise.argmax() * ROW_M)
+    flat = np.abs(rise[round(LEAF_BAND_M[0] / ROW_M) : round(LEAF_BAND_M[1] / ROW_M) - 1]).max() < rise.max() / 2
+    return height if rise.max() > MIN_STEP_M and flat and LEAF_HEIGHT_M[0] < height < LEAF_HEIGHT_M[1] else None

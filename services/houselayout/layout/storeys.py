@@ -28,6 +28,7 @@ class Floor:
 @dataclass(frozen=True, eq=False)
 class Storey:
     floors: list[Floor]
+    seen: Mask  # where the scan has points on them
     base: Floats  # at each raster cell, the height of the nearest floor
     top: Floats  # the next storey's base, or infinity
 
@@ -40,7 +41,8 @@ def find_storeys(site: Site) -> list[Storey]:
         else:
             stacks.append([floor])
     bases = [_nearest_height(stack) for stack in stacks] + [np.full(site.raster.shape, np.inf)]
-    return [Storey(stack, bases[k], bases[k + 1]) for k, stack in enumerate(stacks)]
+    seen = [np.logical_or.reduce([site.seen_floors[p] for f in stack for p in f.polygons]) for stack in stacks]
+    return [Storey(stack, seen[k], bases[k], bases[k + 1]) for k, stack in enumerate(stacks)]
 
 
 def _floors(site: Site) -> list[Floor]:

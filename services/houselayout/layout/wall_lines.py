@@ -22,11 +22,12 @@ DOORWAY_M = 1.35
 DOORWAY_TRUST = 0.6
 OVER_DOOR_M = (2.15, 2.55)
 ANCHOR_M = 0.6
+FAINT_TRUST = 0.15
 SURE_M2 = 0.3
 NOISY_M = 0.01
 ASKEW_RAD = np.radians(2)
-UNIT_COSINE = 0.9999
-UNIT_DEPTH_M = (0.42, 0.9)
+UNIT_DEPTH_M = (0.3, 0.9)
+OVER_UNITS_M = (1.7, 2.1)
 UNIT_LENGTH_M = 1.2
 UNIT_END_COLUMNS = 12
 WORKTOP_M = (0.95, 1.45)
@@ -44,6 +45,7 @@ class WallLine:
     beam: Mask  # (n,) where it only hangs from the ceiling
     base: float  # the floor in front of it
     undersides: Floats  # (n,) above that floor, of what hangs
+    heights: Floats  # (n,) how much of each column was seen, m
     assumed: bool = False  # never seen: it may bound a room, but is no evidence for one
 
     def at(self, along: Floats, in_front: float = 0.0) -> Floats:
@@ -65,19 +67,19 @@ class WallLine:
         return [(self.along[a] - STEP_M / 2, self.along[b - 1] + STEP_M / 2) for a, b in runs(flags)]
 
 
-def find_wall_lines(site: Site, storey: Storey, ceiling: Floats, indoors: Mask) -> list[WallLine]:
+def find_wall_lines(site: Site, storey: Storey, ceiling: Floats, treads: Mask, indoors: Mask) -> list[WallLine]:
     """`indoors` is where the storey has a ceiling, or would have one if the scan had looked up."""
     low, high = storey.base.min(), storey.top.max()
     walls = [w for w in site.prototype.of("wall") if w.shape.bounds[3] > low and w.shape.bounds[1] < high]
     lines = [line for wall in walls if (line := _line(site, storey, wall, ceiling))]
     standing = site.raster.grow(barriers(site, [replace(w, trust=w.trust * ~w.beam) for w in lines]), STEP_M)
     lines = [_without_beams(site, line, standing, indoors) for line in lines]
-    lines = [_without_units(site, line, lines) for line in lines]
-    return [_bridge_doorways(site, line, standing, np.isfinite(ceiling)) for line in lines]
+    lines = [_without_units(site, line) for line in lines]
+    return [_bridge_doorways(site, line, standing, np.isfinite(ceiling) | treads) for line in lines]
 
 
 def barriers(site: Site, lines: list[WallLine]) -> Mask:
-    feet = [line.at(line.along[line.trust > 0.15]) for line in lines]
+    feet = [line.at(line.along[line.trust > FAINT_TRUST]) for line in lines]
     return site.raster.mark(np.concatenate([np.zeros((0, 2)), *feet]))
 
 
@@ -105,7 +107,7 @@ def _line(site: Site, storey: Storey, wall: Polygon, ceiling: Floats) -> WallLin
 
     hanging = present & ~(solid & (z > base + WAIST_M[0]) & (z < base + WAIST_M[1])).any(axis=1)
     undersides = np.where(solid & (z > base + WAIST_M[1]), z - base, np.inf).min(axis=1)
-    return WallLine(wall, along, trust, hanging, float(np.median(base[present])), undersides)
+    return WallLine(wall, along, trust, hanging, float(np.median(base[present])), undersides, seen.sum(axis=1) * STEP_M)
 
 
 def _credibility(site: Site, wall: Polygon, area: float, meets_ceiling: bool) -> float:
@@ -122,26 +124,36 @@ def _without_beams(site: Site, line: WallLine, standing: Mask, indoors: Mask) ->
     """Of what hangs from the ceiling with air below and room behind, only the lintel of a door is wall."""
     beam = np.zeros_like(line.beam)
     room_behind = site.raster.read(indoors, line.at(line.along, -BEHIND_M))
-    held = site.raster.read(site.raster.grow(standing, STEP_M), line.at(line.along))
+    held = site.raster.read(site.raster.grow(standing, 2 * STEP_M), line.at(line.along))
     for a, b in runs(line.beam):
         door = (b - a) * STEP_M < WIDEST_DOOR_M and np.median(line.undersides[a:b]) < HIGHEST_LINTEL_M
-        door &= held[max(a - 3, 0) : a + 1].any() and held[b - 1 : b + 3].any()
+        door &= held[max(a - 5, 0) : a + 1].any() and held[b - 1 : b + 5].any()
         # A wardrobe may hide the rest of a wall, so the air must be seen.
         beam[a:b] = not door and room_behind[a:b].mean() > 0.5 and _passable(site, line, a, b, WAIST_M) > 0.5
     return replace(line, trust=line.trust * ~beam, beam=beam)
 
 
-def _without_units(site: Site, line: WallLine, lines: list[WallLine]) -> WallLine:
-    """The fronts of fitted units may reach the ceiling, but one sees the wall behind them, over the worktop."""
-    plane, trust = line.wall.plane, line.trust.copy()
-    for other in lines:
-        depth = plane.offset - other.wall.plane.offset
-        if plane.normal @ other.wall.plane.normal > UNIT_COSINE and UNIT_DEPTH_M[0] < depth < UNIT_DEPTH_M[1]:
-            backed = np.interp(line.along, other.along, other.trust, left=0, right=0) > 0.3
-            for a, b in runs(backed & (line.trust > 0)):
-                if (b - a) * STEP_M > UNIT_LENGTH_M and _passable(site, line, a, b, WORKTOP_M) > 0.7:
-                    trust[max(a - UNIT_END_COLUMNS, 0) : b + UNIT_END_COLUMNS] = 0
+def _without_units(site: Site, line: WallLine) -> WallLine:
+    """The fronts of fitted units may reach the ceiling, but over the worktop one sees a long, low niche in them."""
+    if line.trust.sum() * STEP_M < UNIT_LENGTH_M:
+        return line
+    niche, high = (_crossed(site, line, band, UNIT_DEPTH_M) for band in (WORKTOP_M, OVER_UNITS_M))
+    through = _crossed(site, line, WORKTOP_M, (UNIT_DEPTH_M[1] + 0.5, np.inf))
+    trust = line.trust.copy()
+    for a, b in runs(np.convolve(niche, np.ones(5), "same") > 0):
+        if (b - a) * STEP_M > UNIT_LENGTH_M and (high | through)[a:b].mean() < 0.25:
+            trust[max(a - UNIT_END_COLUMNS, 0) : b + UNIT_END_COLUMNS] = 0
     return replace(line, trust=trust)
+
+
+def _crossed(site: Site, line: WallLine, heights: tuple[float, float], depths: tuple[float, float]) -> Mask:
+    """The columns that sightlines enter between two heights above the floor, to end at such a depth behind."""
+    start = line.along[0] - STEP_M / 2
+    low, high = np.array([[start, line.base + heights[0]], [line.along[-1], line.base + heights[1]]])
+    found = site.air.crossings(line.wall.plane, low, high, site.margin)
+    depth = -line.wall.plane.distance(site.skeleton.sightlines.ends[found.segments])
+    columns = ((found.flat[(depth > depths[0]) & (depth < depths[1]), 0] - start) / STEP_M).astype(int)
+    return np.bincount(columns, minlength=len(line.along)) > 0
 
 
 def _passable(site: Site, line: WallLine, first: int, end: int, heights: tuple[float, float]) -> float:
@@ -152,12 +164,12 @@ def _passable(site: Site, line: WallLine, first: int, end: int, heights: tuple[f
     return float((np.histogram(flat[:, 0], (end - first) // 3 + 1, (start, stop))[0] > 0).mean())
 
 
-def _bridge_doorways(site: Site, line: WallLine, standing: Mask, roofed: Mask) -> WallLine:
+def _bridge_doorways(site: Site, line: WallLine, standing: Mask, open_air: Mask) -> WallLine:
     """Carries a wall over a door's width to the next wall, unless the gap was seen to be open up to the ceiling."""
-    own = line.trust > 0.15
+    own = line.trust > FAINT_TRUST
     walled = own | site.raster.read(standing, line.at(line.along, 2 * STEP_M))
     walled |= site.raster.read(standing, line.at(line.along)) & (np.convolve(own, np.ones(7), "same") == 0)
-    spanned = np.logical_and.reduce([site.raster.read(roofed, line.at(line.along, k * STEP_M)) for k in (1, -1, -2)])
+    spanned = np.logical_and.reduce([site.raster.read(open_air, line.at(line.along, k * STEP_M)) for k in (1, -1, -2)])
     trust, anchor = line.trust.copy(), round(ANCHOR_M / STEP_M)
     for a, b in runs(~walled):
         bounded = a > 0 and b < len(own) and (b - a) * STEP_M < DOORWAY_M and not line.beam[a:b].any()

@@ -53,7 +53,10 @@ def map_wall(site: Site, face: Face) -> WallMap:
         within=raster.fill(face.shape),
         solid=solid,
         passed=raster.mark(crossings.flat),
-        hidden=raster.close(raster.mark(flat[(out > ON_WALL_M) & (out < IN_FRONT_M) & (labels == Label.OBJECT)]), 0.1),
+        hidden=raster.close(
+            raster.mark(flat[(out > ON_WALL_M) & (out < IN_FRONT_M) & ~np.isin(labels, (Label.FLOOR, Label.CEILING))]),
+            0.1,
+        ),
         relief=np.c_[flat, out][facing & (np.abs(out) < ON_WALL_M)],
         recess=np.vstack([np.c_[flat[recess], -out[recess]], np.c_[plane.flatten(found), ends[shallow]]]),
         recess_normals=np.vstack([normals[recess], np.zeros((len(found), 3))]),

@@ -11,9 +11,9 @@ MIN_SHARED_M2 = 0.3
 
 
 def backing(face: Face, part: shapely.Polygon, faces: list[Face]) -> tuple[Face | None, float]:
-    """The face of another room that lies behind most of this part of a face, and how far behind."""
+    """The face that lies behind most of this part of a face, and how far behind."""
     found = [(other, gap) for other, gap, area in _behind(face, part, faces) if area > part.area / 2]
-    return min((f for f in found if f[0].room is not face.room), key=lambda f: f[1], default=(None, 0.0))
+    return min(found, key=lambda f: f[1], default=(None, 0.0))
 
 
 def pair_faces(faces: list[Face]) -> list[tuple[Face, Face, float, float]]:

@@ -39,7 +39,7 @@ def extract_skeleton(scan: Scan) -> Skeleton:
     sightlines = scan.sightlines
     if sightlines is None:
         sightlines, patches = infer_sightlines(scan, grid, superpoints, patches)
-    mirrors = find_mirrors(patches, scan.noise)
+    mirrors = find_mirrors(patches, scan.sightlines, scan.noise)
     ghosts = reflections(mirrors, scan.points, patches, scan.spacing)
     if mirrors:
         sightlines, patches = without_reflected(sightlines, mirrors), [p for p in patches if not ghosts[p.members[0]]]

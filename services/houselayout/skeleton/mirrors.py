@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from houselayout.geometry.arrays import Floats, Ints, Mask
+from houselayout.geometry.crossings import SegmentIndex
 from houselayout.geometry.planes import Plane
 from houselayout.geometry.raster import Raster, components
 from houselayout.model.scan import Sightlines
@@ -22,6 +23,9 @@ MATCH_SHARE = 0.75
 SQUARE_ON_COSINE = 0.2  # floors and side walls are their own reflections, so they prove nothing
 MIN_GHOST_M2 = 0.6
 PART_SHARE = 0.7
+FURNITURE_M = 0.9
+MIRROR_TOP_M = 1.2
+MIN_SIGHTLINES = 50
 STOREY_M = 1.8
 GHOST_REACH_M = 12.0
 LINING_M = (0.04, 0.3)
@@ -34,7 +38,7 @@ class Mirror:
     outline: Floats  # (4, 3)
 
 
-def find_mirrors(patches: list[Patch], noise: float) -> list[Mirror]:
+def find_mirrors(patches: list[Patch], known: Sightlines | None, noise: float) -> list[Mirror]:
     centres, normals = np.array([p.centre for p in patches]), np.array([p.plane.normal for p in patches])
     mirrors = []
     for wall in (p for p in patches if p.upright and p.area > MIN_WALL_M2):
@@ -43,7 +47,7 @@ def find_mirrors(patches: list[Patch], noise: float) -> list[Mirror]:
                 glass := _glass(wall.plane, (low + high) / 2, patches, centres, normals, MATCH_M + 2 * noise)
             ):
                 mirrors.append(Mirror(glass, glass.lift(np.array([low, [high[0], low[1]], high, [low[0], high[1]]]))))
-    return mirrors
+    return [mirror for mirror in mirrors if known is None or len(_through(mirror, known)) > MIN_SIGHTLINES]
 
 
 def reflections(mirrors: list[Mirror], points: Floats, patches: list[Patch], spacing: float) -> Mask:
@@ -67,13 +71,14 @@ def reflections(mirrors: list[Mirror], points: Floats, patches: list[Patch], spa
 def without_reflected(sightlines: Sightlines, mirrors: list[Mirror]) -> Sightlines:
     keep = np.ones(len(sightlines.ends), bool)
     for mirror in mirrors:
-        start, end = mirror.plane.distance(sightlines.origins), mirror.plane.distance(sightlines.ends)
-        through = np.flatnonzero((start > 0) & (end < -PROUD_M))
-        share = (start[through] / (start[through] - end[through]))[:, None]
-        at = mirror.plane.flatten((1 - share) * sightlines.origins[through] + share * sightlines.ends[through])
-        low, high = mirror.plane.flatten(mirror.outline[::2])
-        keep[through[((at > low - CELL_M) & (at < high + CELL_M)).all(axis=1)]] = False
+        keep[_through(mirror, sightlines)] = False
     return Sightlines(sightlines.origins[keep], sightlines.ends[keep])
+
+
+def _through(mirror: Mirror, sightlines: Sightlines) -> Ints:
+    low, high = mirror.plane.flatten(mirror.outline[::2])
+    crossings = SegmentIndex(sightlines.origins, sightlines.ends).crossings(mirror.plane, low, high, LINING_M[1])
+    return crossings.segments
 
 
 def _reflect(plane: Plane, points: Floats) -> Floats:
@@ -81,24 +86,27 @@ def _reflect(plane: Plane, points: Floats) -> Floats:
 
 
 def _holes(wall: Patch) -> list[tuple[Floats, Floats]]:
-    """The corners of each roughly rectangular hole with wall all around it."""
-    raster = Raster.around(wall.flat, CELL_M, CELL_M)
+    """The corners of each roughly rectangular hole in a wall."""
+    raster = Raster.around(wall.flat, CELL_M)
     count, regions = components(raster.open(~raster.mark(wall.flat), CELL_M))
     holes = []
-    for region in set(range(1, count + 1)) - {*regions[[0, -1]].ravel(), *regions[:, [0, -1]].ravel()}:
+    for region in set(range(1, count + 1)) - set(regions[:, [0, -1]].ravel()):
         xy = raster.positions(np.flatnonzero(regions == region))
         low, high = xy.min(axis=0) - CELL_M / 2, xy.max(axis=0) + CELL_M / 2
-        if len(xy) * CELL_M**2 > max(MIN_MIRROR_M2, RECTANGULAR_SHARE * np.prod(high - low)):
+        if (
+            len(xy) * CELL_M**2 > max(MIN_MIRROR_M2, RECTANGULAR_SHARE * np.prod(high - low))
+            and high[1] > wall.bottom + MIRROR_TOP_M
+        ):
             holes.append((low, high))
     return holes
 
 
 def _is_lined(plane: Plane, low: Floats, high: Floats, patches: list[Patch], centres: Floats) -> bool:
-    """A window has a lining just behind it, and the shadow of a picture has the picture in front."""
+    """A window has a lining just behind it, and a shadow has what casts it in front."""
     flat, out = plane.flatten(centres), plane.distance(centres)
     within = ((flat > low - 2 * CELL_M) & (flat < high + 2 * CELL_M)).all(axis=1)
     behind = sum(patches[k].area for k in np.flatnonzero(within & (-out > LINING_M[0]) & (-out < LINING_M[1])))
-    in_front = sum(patches[k].area for k in np.flatnonzero(within & (out > 0.005) & (out < LINING_M[1])))
+    in_front = sum(patches[k].area for k in np.flatnonzero(within & (out > 0.005) & (out < FURNITURE_M)))
     return bool(behind > MAX_LINING_M2 * (high - low).sum() or in_front > np.prod(high - low) / 2)
 
 

@@ -14,6 +14,8 @@ EYE_HEIGHTS_M = (1.0, 1.7)
 SKIRTING_HEIGHT_M = 0.13  # walls meet a floor from above and a ceiling from below, within this
 RAYS_PER_VIEWPOINT = 2000
 MAX_RAYS = 2_000_000
+FLOOR_M2 = 5.0
+SLAB_M = 0.9  # with a lowered ceiling
 ROOFED_SHARE = 0.6  # of the rays that point steeply up
 WALLED_SHARE = 0.5  # of the rays that are nearly level
 MAX_BACK_SHARE = 0.2  # from inside a wall or from the garden one sees the backs of surfaces
@@ -22,7 +24,10 @@ MAX_BACK_SHARE = 0.2  # from inside a wall or from the garden one sees the backs
 def infer_sightlines(scan: Scan, grid: Grid, superpoints: Ints, patches: list[Patch]) -> tuple[Sightlines, list[Patch]]:
     """Sightlines from standing places, and the patches turned to face them."""
     occupant = _occupy(scan, grid, patches)
-    origins = _standing_places(scan, grid, occupant, patches)
+    level = [p for p in patches if abs(p.plane.normal[2]) > LEVEL_COSINE and p.area > STANDING_AREA_M2]
+    contacts = {} if scan.oriented else _contacts(scan, grid, level)
+    floors = [p for p in level if (p.faces_up if scan.oriented else contacts[p][0] >= contacts[p][1])]
+    origins = _standing_places(scan, grid, occupant, floors)
     directions = _directions(len(origins))
     hits = grid.cast(occupant, origins, directions) - 1
     struck = np.where(hits >= 0, superpoints[hits], -1)
@@ -34,6 +39,7 @@ def infer_sightlines(scan: Scan, grid: Grid, superpoints: Ints, patches: list[Pa
     if not scan.oriented:
         voters = roofed if roofed.sum() > 0.3 * walled.sum() else walled
         votes = np.bincount(struck[voters].ravel() + 1, facing[voters].ravel(), len(patches) + 1)[1:]
+        votes = _with_lowered_ceilings(votes, contacts)
         patches = [p.flipped() if vote < 0 else p for p, vote in zip(patches, votes, strict=True)]
         facing *= np.append(np.where(votes < 0, -1, 1), 1)[struck]
     indoors = (roofed | walled) & (_share(facing < 0, upright) < MAX_BACK_SHARE)
@@ -61,9 +67,7 @@ def _occupy(scan: Scan, grid: Grid, patches: list[Patch]) -> Ints:
     return occupant
 
 
-def _standing_places(scan: Scan, grid: Grid, occupant: Ints, patches: list[Patch]) -> Floats:
-    level = [p for p in patches if abs(p.plane.normal[2]) > LEVEL_COSINE and p.area > STANDING_AREA_M2]
-    floors = [p for p in level if p.faces_up] if scan.oriented else _stood_on(scan, grid, level)
+def _standing_places(scan: Scan, grid: Grid, occupant: Ints, floors: list[Patch]) -> Floats:
     feet = np.concatenate([np.zeros((0, 3))] + [_spread_over(p) for p in floors])
     eyes = feet + np.random.default_rng(0).uniform(*EYE_HEIGHTS_M, (len(feet), 1)) * UP
     clear = ~occupant[grid.keys(eyes)[:, None] + grid.neighbour_offsets()].any(axis=1)
@@ -71,8 +75,17 @@ def _standing_places(scan: Scan, grid: Grid, occupant: Ints, patches: list[Patch
     return np.asarray(eyes[clear & (np.abs(scan.points[below, 2] - feet[:, 2]) < grid.cell)])
 
 
-def _stood_on(scan: Scan, grid: Grid, level: list[Patch]) -> list[Patch]:
-    """Those that have more upright surface just above them than just below."""
+def _with_lowered_ceilings(votes: Floats, contacts: dict[Patch, tuple[int, int]]) -> Floats:
+    """Through a blind spot in a floor one sees the back of the ceiling below, but walls hang from that."""
+    floors = [p.height for p in contacts if p.area > FLOOR_M2 and votes[p.id] * p.plane.normal[2] > 0]
+    for patch, (above, below) in contacts.items():
+        if below > 2 * above and patch.area > 1 and any(0 < floor - patch.height < SLAB_M for floor in floors):
+            votes[patch.id] = -patch.plane.normal[2]
+    return votes
+
+
+def _contacts(scan: Scan, grid: Grid, level: list[Patch]) -> dict[Patch, tuple[int, int]]:
+    """How much upright surface there is just above each patch, and just below."""
     upright = np.zeros(grid.size, bool)
     upright[grid.keys(scan.points[np.abs(scan.normals[:, 2]) < UPRIGHT_SINE])] = True
 
@@ -80,7 +93,7 @@ def _stood_on(scan: Scan, grid: Grid, level: list[Patch]) -> list[Patch]:
         keys = np.unique(grid.keys(patch.sample(20_000) + rise * UP))
         return int(upright[keys[:, None] + np.outer([-1, 0, 1], grid.strides[:2]).ravel()].any(axis=1).sum())
 
-    return [p for p in level if contact(p, SKIRTING_HEIGHT_M) >= contact(p, -SKIRTING_HEIGHT_M)]
+    return {p: (contact(p, SKIRTING_HEIGHT_M), contact(p, -SKIRTING_HEIGHT_M)) for p in level}
 
 
 def _spread_over(patch: Patch) -> Floats:

@@ -16,6 +16,9 @@ FLUSH_M = 0.12  # a face that ends this near a floor's height carries that floor
 STOREY_WALL_M = 2.2
 RECESS_DEPTH_M = (0.012, 0.6)
 HOST_M2 = 0.5
+SHALLOW_M = 0.05  # no deeper than this, anything but a door leaf is the wall itself, bowed or drifted
+LEAF_HEIGHT_M = (1.0, 2.6)
+MIN_LEAF_WIDTH_M = 0.5
 CREST_M = 0.3
 THINNEST_WALL_M = 0.07
 MIN_GAP_M = 0.05
@@ -58,10 +61,19 @@ def find_recesses(patches: list[Patch], walls: list[Patch]) -> list[Patch]:
         lintel = np.logical_or.accumulate(solid[:, ::-1], axis=1)[:, ::-1]
         for patch in (patches[k] for k in np.flatnonzero(near)):
             points = patch.sample(200)
+            shallow = -wall.plane.distance(patch.centre) < SHALLOW_M and patch.plane.normal @ wall.plane.normal > 0.9
+            if shallow and not _is_leaf(patch):
+                continue
             within = raster.read(hole & lintel, wall.plane.flatten(points))
             if (within & (np.abs(wall.plane.distance(points)) < RECESS_DEPTH_M[1])).mean() > 0.85:
                 recesses.append(patch)
     return recesses
+
+
+def _is_leaf(patch: Patch) -> bool:
+    width, height = np.ptp(patch.flat, axis=0)
+    tall = np.quantile(patch.flat[patch.flat[:, 1] > patch.flat[:, 1].max() - 2 * COLUMN_M, 0], [0, 1])
+    return bool(LEAF_HEIGHT_M[0] < height < LEAF_HEIGHT_M[1] and np.ptp(tall) > max(0.8 * width, MIN_LEAF_WIDTH_M))
 
 
 def _carries_a_floor(patch: Patch, floors: list[Floor]) -> bool:

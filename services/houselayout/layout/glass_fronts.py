@@ -1,0 +1,47 @@
+"""Walls that are all glass: nothing but frames is seen of them, and the ceiling stops at them."""
+
+import numpy as np
+
+from houselayout.geometry.arrays import Floats
+from houselayout.geometry.raster import runs
+from houselayout.layout.holes import Hole
+from houselayout.layout.site import Site
+from houselayout.layout.wall_maps import WallMap
+
+MIN_WIDTH_M = 1.5
+MULLION_M = 0.15
+SOLID_SHARE = 0.3
+FRAME_SHARE = 0.3  # of the height, for a column to be a frame
+MIN_FRAMES = 2
+FRAME_M = 0.08
+INSIDE_M, OUTSIDE_M = 0.35, 0.7
+
+
+def find_glass_fronts(site: Site, wall: WallMap) -> list[Hole]:
+    raster, face = wall.raster, wall.face
+    heights = np.maximum(wall.within.sum(axis=1), 1)
+    solid = (wall.solid & wall.within).sum(axis=1) / heights > SOLID_SHARE
+    framed = (raster.close(wall.solid | raster.mark(wall.recess[:, :2]), FRAME_M) & wall.within).sum(axis=1) / heights
+    pier = ~wall.within.any(axis=1)
+    for start, end in runs(solid):
+        pier[start:end] |= (end - start) * raster.cell > MULLION_M
+    fronts = []
+    for start, end in runs(~pier):
+        along = raster.centres(0)[start:end]
+        frames = len(runs(framed[max(start - 1, 0) : end + 1] > FRAME_SHARE))
+        clear = wall.hidden[start:end, raster.shape[1] // 2 :].mean() < SOLID_SHARE
+        if np.ptp(along) > MIN_WIDTH_M and frames >= MIN_FRAMES and clear and _ends_the_ceiling(site, wall, along):
+            _, bottom, _, top = face.shape.bounds
+            fronts.append(Hole(face, along[0], along[-1], bottom + FRAME_M, top - FRAME_M, rim=1.0, lined=True))
+    return fronts
+
+
+def _ends_the_ceiling(site: Site, wall: WallMap, along: Floats) -> bool:
+    """Where a scan merely runs out, its ceiling does not stop along a straight line."""
+    plane, (_, bottom, _, top) = wall.face.plane, wall.face.shape.bounds
+    feet = plane.lift(np.c_[along, along])[:, :2]
+    roofed = np.zeros(site.raster.shape, bool)
+    for polygon, (pixels, z) in site.covered.items():
+        roofed.flat[pixels[(z > (bottom + top) / 2) & (z < top + INSIDE_M)]] |= polygon.kind == "ceiling"
+    inside, outside = (site.raster.read(roofed, feet + d * plane.normal[:2]).mean() for d in (INSIDE_M, -OUTSIDE_M))
+    return bool(inside > 0.7 and outside < 0.1)

@@ -12,6 +12,8 @@ from houselayout.model.scan import Scan, Sightings
 from houselayout.reconstruction import advice
 from houselayout.reconstruction.gravity import find_up
 from houselayout.reconstruction.heights import camera_height, ceiling_height
+from houselayout.reconstruction.learned.engines import Engines, load_engines
+from houselayout.reconstruction.learned.steps import with_models
 from houselayout.reconstruction.placing import place, stated_up
 from houselayout.reconstruction.poses.estimation import estimate_poses
 from houselayout.reconstruction.poses.posed import Posed
@@ -40,7 +42,8 @@ def reconstruct_photos(
     return scan_of(survey, options)
 
 
-def survey_of(capture: Capture, posed: Posed, progress: Progress) -> Survey:
+def survey_of(capture: Capture, posed: Posed, progress: Progress, models: Engines | None = None) -> Survey:
+    models = models or load_engines()
     warnings = advice.check_poses(posed)
     partners = choose_partners(posed)
     if len(partners) < advice.MIN_CAMERAS:
@@ -52,14 +55,15 @@ def survey_of(capture: Capture, posed: Posed, progress: Progress) -> Survey:
     rough = assumed_scale(camera_height(samples, up, poses), None, posed.rough_metres_per_unit)
 
     depths = completed_depths(posed, partners, matched, surface_directions(samples.normals), part(progress, 0.5, 0.7))
-    samples = fused(posed, partners, depths, rough.metres_per_unit)
+    learned = with_models(models, posed, partners, matched, depths, up, rough.metres_per_unit, part(progress, 0.7, 0.9))
+    depths, samples = learned.depths, learned.samples
     up = find_up(samples, poses, up)
     heights = camera_height(samples, up, poses), ceiling_height(samples, up)
-    sightings = Sightings()
+    sightings = Sightings(votes=learned.votes)
     assumed = with_furnishings(assumed_scale(*heights, rough.metres_per_unit), samples, up, sightings.frames)
     marker = marker_scale(posed.shots, assumed.metres_per_unit, part(progress, 0.95, 1))
-    cues = Cues(assumed, *heights, marker, sensor=None if capture.up is None else 1.0)
-    engines = {"poses": posed.engine, "depth": f"plane sweep on {best_device()}"}
+    cues = Cues(assumed, *heights, marker, sensor=None if capture.up is None else 1.0, model=learned.scale)
+    engines = {"poses": posed.engine, "depth": f"plane sweep on {best_device()}"} | models.for_result()
     return Survey(
         samples, posed.cameras, sightings, Findings(up=tuple(up), cues=cues, warnings=warnings, engines=engines)
     )

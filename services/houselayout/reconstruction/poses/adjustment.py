@@ -13,9 +13,9 @@ from scipy.sparse.linalg import splu
 from scipy.spatial.transform import Rotation
 
 from houselayout.geometry.arrays import Floats, Ints, Mask
-from houselayout.reconstruction.poses.sparse import MAX_DEPTH_RATIO, SparseModel, Tracks
+from houselayout.reconstruction.poses.sparse import MAX_DEPTH_RATIO, SIDE_PX, SparseModel, Tracks, sliding
 
-LENS_SIGMAS = np.array([60.0, 0.03, 3.0, 3.0])  # how far each call expects a lens to move
+LENS_SIGMAS = np.array([60.0, 0.03, 3.0, 3.0, 0.1, 0.1])  # how far each call expects a lens to move
 MIN_GAIN = 1e-3  # share of the cost; a step that gains less is the last
 MAX_DENSE_UNKNOWNS = 6000
 
@@ -47,11 +47,17 @@ def adjust(
     tolerance_px: float = 1.0,
     lenses: bool = False,
     priors: Sequence[Prior] = (),
+    planes: Floats | None = None,
 ) -> None:
-    """Move the free pictures and the points in `seen` to agree with it. Errors well past the tolerance count little."""
+    """Move the free pictures and the points in `seen` to agree with it. Errors well past the tolerance count little.
+
+    `planes` (p, 4) are those that points are held to, scaled to give distances in standard deviations.
+    """
     if not len(seen):
         return
     problem = _Problem(model, seen[np.argsort(seen.point, kind="stable")], free, tolerance_px, lenses, priors)
+    if planes is not None:
+        problem.planes = planes[problem.ids]
     state, damping = problem.start, 1e-6
     cost = problem.cost(state)
     for _ in range(steps):
@@ -84,6 +90,7 @@ class _Problem:
         self.across = np.stack([sideways, np.cross(self.rays, sideways)], axis=2)
         self.usual_nearness = float(np.median(nearness))
         self.start = _State(model, np.column_stack([np.zeros((len(nearness), 2)), nearness]))
+        self.planes: Floats = np.zeros((len(self.ids), 4))
         self.free = np.flatnonzero(free)
         self.block = np.where(free, np.cumsum(free) - 1, -1)
         self.lens_count = len(model.lenses) if lenses else 0
@@ -97,6 +104,7 @@ class _Problem:
         squares = ((state.model.project(self.seen.picture, local) - self.seen.xy) ** 2).sum(1)
         cost = self.tolerance**2 * np.log1p(squares / self.tolerance**2).sum()
         cost += (self._depth_drift(state) ** 2).sum() + (self._lens_drift(state) ** 2).sum()
+        cost += np.log1p(self._off_plane(state)[0] ** 2).sum()
         return float(cost + sum(np.log1p(prior(state.model).residuals ** 2).sum() for prior in self.priors))
 
     def stepped(self, state: _State, damping: float) -> _State:
@@ -104,6 +112,10 @@ class _Problem:
         residuals, by_block, by_point = self._linearised(state)
         normal = np.add.reduceat(by_point.transpose(0, 2, 1) @ by_point, self.first)
         gradient = np.add.reduceat(np.einsum("oki,ok->oi", by_point, residuals), self.first)
+        heights, slopes = self._off_plane(state)
+        weighted = slopes / (1 + heights[:, None] ** 2)
+        normal += weighted[:, :, None] * slopes[:, None]
+        gradient += weighted * heights[:, None]
         normal[:, 2, 2] += self.usual_nearness**-2
         gradient[:, 2] += self._depth_drift(state) / self.usual_nearness
         normal[:, range(3), range(3)] = normal[:, range(3), range(3)] * (1 + damping) + 1e-3
@@ -114,8 +126,8 @@ class _Problem:
         coupling = transposed @ whitened
         own, pull = transposed @ by_block, transposed @ residuals.ravel()
         stiffness = own.diagonal() * damping + 1e-3
-        stiffness[6 * len(self.free) :].reshape(-1, 6)[:, :4] += LENS_SIGMAS**-2
-        pull[6 * len(self.free) :].reshape(-1, 6)[:, :4] += self._lens_drift(state) / LENS_SIGMAS
+        stiffness[6 * len(self.free) :].reshape(-1, 6)[:] += LENS_SIGMAS**-2
+        pull[6 * len(self.free) :].reshape(-1, 6)[:] += self._lens_drift(state) / LENS_SIGMAS
         for prior in self.priors:
             values, rows = self._prior_rows(prior(state.model))
             own, pull = own + rows.T @ rows, pull + rows.T @ values
@@ -126,6 +138,13 @@ class _Problem:
     def _depth_drift(self, state: _State) -> Floats:
         """A weak hold on each depth, which matters only where parallax gives none."""
         return (state.points[:, 2] - self.start.points[:, 2]) / self.usual_nearness
+
+    def _off_plane(self, state: _State) -> tuple[Floats, Floats]:
+        """Each point's distance from its plane, and the derivatives of that."""
+        normals, depths = self.planes[:, :3], 1 / state.points[:, 2]
+        along = (normals * self.directions(state)).sum(1) * depths
+        slopes = np.column_stack([np.einsum("pi,pij->pj", normals, self.across), -along]) * depths[:, None]
+        return (normals * self.anchors).sum(1) + self.planes[:, 3] + along, slopes
 
     def _lens_drift(self, state: _State) -> Floats:
         return np.asarray((state.model.lenses - self.start.model.lenses)[: self.lens_count] / LENS_SIGMAS)
@@ -158,6 +177,8 @@ class _Problem:
             blocks[:, 1, :, 0] = flat * (weights * stretch)[:, None]
             blocks[:, 1, :, 1] = flat * (weights * lens[:, 0] * radius2)[:, None]
             blocks[:, 1, 0, 2] = blocks[:, 1, 1, 3] = weights
+            speeds = sliding(model.motions[picture], self.seen.xy) * weights[:, None]
+            blocks[:, 1, :, 4:] = speeds[:, :, None] * self.seen.xy[:, None] / SIDE_PX
             columns = np.column_stack([columns, len(self.free) + model.lens_of[picture]])
         used = columns >= 0
         starts = np.append(0, np.cumsum(used.sum(1)))
@@ -177,7 +198,7 @@ class _Problem:
         model = replace(old, rotations=old.rotations.copy(), centres=old.centres.copy(), lenses=old.lenses.copy())
         model.rotations[self.free] = Rotation.from_rotvec(poses[:, :3]).as_matrix() @ old.rotations[self.free]
         model.centres[self.free] += poses[:, 3:]
-        model.lenses[: self.lens_count] += lens_steps[:, :4]
+        model.lenses[: self.lens_count] += lens_steps
         points = state.points + point_step
         points[:, 2] = np.maximum(points[:, 2], self.usual_nearness / MAX_DEPTH_RATIO)
         return _State(model, points)

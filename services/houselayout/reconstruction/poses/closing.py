@@ -10,7 +10,8 @@ from houselayout.geometry.arrays import Floats, Ints, Mask
 from houselayout.reconstruction.poses.loops import Loop
 from houselayout.reconstruction.poses.pose_graph import Links, PoseGraph, lengths
 
-MIN_LIKENESS = 0.65
+MIN_LIKENESS = 0.5
+FULL_LIKENESS = 0.9
 MAX_SIGMAS = 3.5
 SURE = np.array([0.03, 0.04, 0.15])  # doubts in rotation, shift and zoom that leave no room for a look-alike
 ALIKE = np.array([0.06, 0.12, 0.25])  # two loops that differ by less ask for the same correction
@@ -26,7 +27,7 @@ def close_loops(graph: PoseGraph, walk: Links, loops: Sequence[Loop], piece: Int
     links = Links.joined([loop.link for loop in loops])
     piece = np.where(piece < 0, -1 - np.arange(len(piece)), piece)  # a picture with no pose is a piece of its own
     credible = np.array([loop.likeness >= MIN_LIKENESS for loop in loops], bool)
-    evidence = np.array([min(FLAT_EVIDENCE + loop.relief / FULL_RELIEF, 1) * loop.likeness**4 for loop in loops])
+    evidence = np.array([_evidence(loop) for loop in loops])
     accepted = np.zeros(len(loops), bool) if known is None else known.copy()
     while (credible & ~accepted).any() and len(walk):
         trusted = Links.joined([walk, links[accepted]])
@@ -52,6 +53,12 @@ def close_loops(graph: PoseGraph, walk: Links, loops: Sequence[Loop], piece: Int
     if len(walk):
         graph.solve(Links.joined([walk, links[accepted]]), steps=10)
     return accepted & (lengths(graph.residuals(links)) < 2 * MAX_SIGMAS * links.sigmas).all(1)
+
+
+def _evidence(loop: Loop) -> float:
+    """From 0 to 1. A flat match, which a repeating wall can give, counts only if the whole view is alike."""
+    alike = float(np.interp(loop.likeness, (MIN_LIKENESS, FULL_LIKENESS), (0, 1)))
+    return min(FLAT_EVIDENCE * alike**3 + alike * loop.relief / FULL_RELIEF, 1)
 
 
 def components(links: Links, count: int) -> Ints:

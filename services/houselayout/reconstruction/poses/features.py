@@ -15,7 +15,7 @@ MAX_DISTANCE_RATIO = 0.85  # of the best match to the second best
 MAX_EPIPOLAR_PX = 1.5
 MIN_INLIERS = 15
 MIN_INLIER_SHARE = 0.2
-SEARCH_RADIUS_PX = 60.0
+SEARCH_RADIUS_PX = 45.0
 UNRELATED_DISTANCE = 0.6  # between descriptors
 CHUNK = 256  # rows of similarities at a time, so that they stay in the cache
 

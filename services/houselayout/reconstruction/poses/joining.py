@@ -9,26 +9,23 @@ from scipy.ndimage import maximum_filter1d
 from houselayout.geometry.arrays import Floats, Ints, Mask
 from houselayout.model.progress import Progress, part
 from houselayout.reconstruction.pictures import in_parallel
-from houselayout.reconstruction.poses.adjustment import adjust
 from houselayout.reconstruction.poses.bridges import link_walk, scene_depths
 from houselayout.reconstruction.poses.closing import close_loops, components
 from houselayout.reconstruction.poses.description import Description
 from houselayout.reconstruction.poses.landmarks import Matches, tracks_of
-from houselayout.reconstruction.poses.lines import Lines, along_axes, building_axes
+from houselayout.reconstruction.poses.lines import MIN_LINES, Lines, building_axes
 from houselayout.reconstruction.poses.loops import Loop, Place, measure_loop, places_of
 from houselayout.reconstruction.poses.pose_graph import Links, PoseGraph
 from houselayout.reconstruction.poses.regularity import regular_links
 from houselayout.reconstruction.poses.retrieval import best_pairs, likeness
 from houselayout.reconstruction.poses.sparse import USUAL_DEPTH_M, SparseModel, Tracks
+from houselayout.reconstruction.poses.straightening import straighten
 
 NEAR_KEYFRAMES = 12  # along one piece; nearer pairs are no loop
 RETRIEVED_LOOPS = 8
-EXPECTED_LOOPS = 4
-MIN_OVERLAP = 0.25
+EXPECTED_LOOPS = 5
+MIN_OVERLAP = 0.15
 MAX_VIEW_CHANGE_RAD = np.radians(50)
-MIN_LINES = 100
-MAX_TRACKS_PER_PICTURE = 150  # of those that start in it, longest first
-ROUNDS = ((6.0, 4.0, 4), (2.0, 2.5, 4), (1.0, 1.5, 6))  # tolerance in px, reach of the axes in degrees, steps
 
 
 def join_pieces(
@@ -66,37 +63,6 @@ def join_pieces(
     whole = replace(model, rotations=graph.rotations, centres=centres, piece=main - 1).with_tracks(tracks)
     straighten(whole, [each.edges for each in described], part(progress, 0.6, 1))
     return whole
-
-
-def straighten(model: SparseModel, edges: Sequence[Floats], progress: Progress) -> None:
-    """The last adjustment, with straight edges held to the building's axes."""
-    posed = model.piece >= 0
-    seen = _longest(model.usable(model.tracks))
-    for done, (tolerance_px, reach_deg, steps) in enumerate(ROUNDS):
-        progress("taking out drift", done / len(ROUNDS))
-        lines = Lines.of(model, edges)
-        lines, priors = lines[posed[lines.picture]], []
-        if len(lines.picture) >= MIN_LINES:
-            priors.append(
-                along_axes(lines, building_axes(lines, model.rotations), model.rotations, np.radians(reach_deg))
-            )
-        adjust(model, seen, posed, steps=steps, tolerance_px=tolerance_px, lenses=True, priors=priors)
-        seen = model.usable(seen[model.errors(seen) < 4 * tolerance_px])
-    model.tracks = model.usable(model.tracks)
-    model.triangulate(model.tracks[~np.isin(model.tracks.point, seen.point)])
-    model.tracks = model.usable(model.tracks[model.errors(model.tracks) < 4 * ROUNDS[-1][0]])
-
-
-def _longest(seen: Tracks) -> Tracks:
-    """Short tracks add more time than accuracy, except where a picture has no others."""
-    _, first, slot, counts = np.unique(seen.point, return_index=True, return_inverse=True, return_counts=True)
-    last = np.zeros(len(first), int)
-    np.maximum.at(last, slot, seen.picture)
-    reach = (last - seen.picture[first] + counts)[slot] + seen.point * 0.618 % 1
-    wanted = np.zeros(len(first), bool)
-    for rows in seen.rows_by_picture(seen.picture.max(initial=0) + 1):
-        wanted[slot[rows[np.argsort(-reach[rows])[:MAX_TRACKS_PER_PICTURE]]]] = True
-    return seen[wanted[slot]]
 
 
 def _without_neighbours(scores: Floats, piece: Ints) -> Floats:

@@ -1,13 +1,14 @@
 """Runs the tracker over videos and ordered photos, and keeps their keyframes."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain, pairwise
 
 import cv2
 import numpy as np
 
-from houselayout.geometry.arrays import Pixels
+from houselayout.geometry.arrays import Floats, Pixels
 from houselayout.geometry.voxels import spread
 from houselayout.model.capture import Frame, Video
 from houselayout.model.progress import Progress
@@ -18,6 +19,7 @@ from houselayout.reconstruction.poses.tracking import Followed, Tracker
 
 KEPT_SIDE_PX = 960
 MIN_FRAME_GAP_S = 0.06  # flow needs no more than 15 frames a second
+USUAL_GAP_S = 0.2  # the time in which speeds are measured
 WALK_SAMPLES = 16
 MIN_WALK_SHARE = 0.85  # of neighbouring photos that flow must join
 MIN_FOLLOWED_SHARE = 0.15  # of a photo's corners
@@ -28,29 +30,44 @@ MIN_WALK_PHOTOS = 12
 class Keyframes:
     frames: list[Frame] = field(default_factory=list)
     corners: list[Tracks] = field(default_factory=list)
+    motions: list[Floats] = field(default_factory=list)
     between: list[tuple[Frame, int, Followed]] = field(default_factory=list)  # other photos, and the keyframe before
     next_id: int = 0
 
     def add_video(self, video: Video, progress: Progress) -> None:
-        tracker = Tracker(self.next_id)
-        for time, picture in thinned(video, KEPT_SIDE_PX, MIN_FRAME_GAP_S):
-            if (followed := tracker.follow(picture)).keyframe:
+        for time, picture, followed in self._follow(thinned(video, KEPT_SIDE_PX, MIN_FRAME_GAP_S), USUAL_GAP_S):
+            if followed.keyframe:
                 self._add(frame_of(video, time, picture), followed)
                 progress("tracking the walk", min(time / max(video.duration, 1e-3), 1))
-        self.next_id = tracker.next_id
 
     def add_photos(self, photos: Sequence[Frame], progress: Progress) -> None:
-        tracker = Tracker(self.next_id)
-        for done, photo in enumerate(photos):
-            if (followed := tracker.follow(photo.read_image(SIDE_PX))).keyframe:
-                self._add(photo, followed)
-                progress("tracking the walk", done / len(photos))
+        for number, _, followed in self._follow(enumerate(photo.read_image(SIDE_PX) for photo in photos), 1):
+            if followed.keyframe:
+                self._add(photos[int(number)], followed)
+                progress("tracking the walk", number / len(photos))
             else:
-                self.between.append((photo, len(self.frames) - 1, followed))
+                self.between.append((photos[int(number)], len(self.frames) - 1, followed))
+
+    def _follow(
+        self, timed: Iterable[tuple[float, Pixels]], usual_gap: float
+    ) -> Iterator[tuple[float, Pixels, Followed]]:
+        """Each frame comes with its speed, from the steps before and after it."""
+        tracker = Tracker(self.next_id)
+        steps = ((time, picture, tracker.follow(picture)) for time, picture in timed)
+        before = np.full((2, 3), np.nan)
+        for step, following in pairwise(chain(steps, [None])):
+            assert step is not None
+            after = following[2].motion * usual_gap / (following[0] - step[0]) if following else before
+            speed = np.nan_to_num(
+                (np.where(np.isnan(before), after, before) + np.where(np.isnan(after), before, after)) / 2
+            )
+            yield step[0], step[1], replace(step[2], motion=speed)
+            before = after
         self.next_id = tracker.next_id
 
     def _add(self, frame: Frame, followed: Followed) -> None:
         self.corners.append(Tracks(np.full(len(followed.ids), len(self.frames)), followed.ids, followed.xy))
+        self.motions.append(followed.motion)
         self.frames.append(frame)
 
 

@@ -17,7 +17,8 @@ MIN_LENGTH_PX = 30.0
 FULL_LENGTH_PX = 120.0  # a longer line counts for no more
 MAX_LINES = 60
 ALIGNED_RAD = np.radians(1.5)
-LINE_SIGMA_RAD = np.radians(0.5)
+LINE_SIGMA_RAD = np.radians(0.35)
+MIN_LINES = 100  # in a whole capture, to find its axes
 TRIALS = 1500
 
 

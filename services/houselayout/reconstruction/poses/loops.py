@@ -14,11 +14,12 @@ from houselayout.reconstruction.poses.resection import Resection, resect
 from houselayout.reconstruction.poses.sparse import SIDE_PX, SparseModel
 
 TOLERANCE_PX = 4.0
-MIN_INLIERS = 15
+MIN_INLIERS = 12
 MIN_ZOOM_POINTS = 6
 SIGMAS = np.array([0.012, 0.02, 0.04])  # rotation, shift and zoom, for a loop with USUAL_INLIERS
 USUAL_INLIERS = 50
 MAX_COLOUR_DIFFERENCE = 0.22  # log of the ratio, in any channel
+UNKNOWN_LIKENESS = 0.7
 PLANE_THICKNESS = 0.04  # of the scene's depth
 
 
@@ -106,12 +107,16 @@ def _colours(thumbnail: Floats, xy: Floats) -> Floats:
 
 def _likeness(model: SparseModel, second: int, one: Place, other: Place, found: Resection) -> float:
     there = model.project(second, (one.points - found.centre) @ found.rotation)
-    differences = one.colours - _colours(other.thumbnail, there)
-    differences = differences[np.isfinite(differences[:, 0])]
-    if len(differences) < MIN_INLIERS:
-        return 0.5  # no evidence either way
-    differences -= np.median(differences, axis=0)  # exposure and white balance
-    return float((np.abs(differences).max(1) < MAX_COLOUR_DIFFERENCE).mean())
+    nudges = SIDE_PX / max(other.thumbnail.shape) * np.array([[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1]])
+    theirs = np.array([_colours(other.thumbnail, there + nudge) for nudge in nudges])
+    inside = np.isfinite(theirs[..., 0]).all(0)
+    if inside.sum() < MIN_INLIERS:
+        return UNKNOWN_LIKENESS
+    ours, theirs = one.colours[inside], theirs[:, inside]
+    # Cameras change their exposure, white balance and contrast between visits.
+    differences = ours * np.clip((theirs[0].std() + 0.05) / (ours.std() + 0.05), 0.7, 1.4) - theirs
+    differences -= np.median(differences[0], axis=0)
+    return float((np.abs(differences).max(2).min(0) < MAX_COLOUR_DIFFERENCE).mean())
 
 
 def _relief(points: Floats) -> int:

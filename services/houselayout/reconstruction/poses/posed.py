@@ -1,14 +1,14 @@
 """What every way of finding poses gives to stereo."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from houselayout.geometry.arrays import Floats, Ints
 from houselayout.model.capture import Frame
 from houselayout.model.views import Camera
-from houselayout.reconstruction.poses.sparse import SIDE_PX, USUAL_DEPTH_M, SparseModel, Tracks
+from houselayout.reconstruction.poses.sparse import SIDE_PX, USUAL_DEPTH_M, SparseModel, Tracks, centred, shutter_shift
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,12 @@ class Shot:
 
     frame: Frame
     camera: Camera
+    sweep: Floats = field(default_factory=lambda: np.zeros(2))  # as in `SparseModel`: its rolling shutter
+    motion: Floats = field(default_factory=lambda: np.zeros((2, 3)))
+
+    def shutter_shift(self, pixels: Floats, shape: tuple[int, ...]) -> Floats:
+        """(..., 2) from where the camera alone would put things to where they are, in a picture of this shape."""
+        return shutter_shift(self.sweep, self.motion, centred(pixels, shape)) * (max(shape[:2]) / SIDE_PX)
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,15 @@ class Posed:
     def of(model: SparseModel, frames: Sequence[Frame], engine: str) -> "Posed":
         """From the model's piece 0."""
         posed = model.piece == 0
-        shots = [Shot(frames[row], camera_of(model, row, frames[row])) for row in np.flatnonzero(posed).tolist()]
+        shots = [
+            Shot(
+                frames[row],
+                camera_of(model, row, frames[row]),
+                model.lenses[model.lens_of[row], 4:],
+                model.motions[row],
+            )
+            for row in np.flatnonzero(posed).tolist()
+        ]
         seen = model.tracks[posed[model.tracks.picture]]
         seen = replace(seen, picture=(np.cumsum(posed) - 1)[seen.picture])
         missed = [frames[row] for row in np.flatnonzero(~posed)]

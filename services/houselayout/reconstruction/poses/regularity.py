@@ -6,6 +6,7 @@ Walls share their directions throughout, and a camera is carried at about one he
 import numpy as np
 
 from houselayout.geometry.arrays import Floats, Mask
+from houselayout.reconstruction.poses.floors import downward, floor_below
 from houselayout.reconstruction.poses.lines import Lines, turn_onto
 from houselayout.reconstruction.poses.pose_graph import Links, PoseGraph
 from houselayout.reconstruction.poses.sparse import SparseModel
@@ -15,17 +16,13 @@ HEADING_SIGMAS = np.array([[np.radians(1.5), UNKNOWN, UNKNOWN]])
 HEIGHT_SIGMAS = np.array([[UNKNOWN, UNKNOWN, 0.08]])
 MIN_ALIGNED_SHARE = 0.45
 MIN_HOLDING_LINES = 4.0
-FLOOR_THICKNESS = 0.04  # of the camera's height
-MIN_FLOOR_POINTS = 80
-MIN_FLOOR_SHARE = 0.25  # of all that is seen below the camera
-MAX_SHARE_UNDER_FLOOR = 0.1  # of the floor's points; with more under it, it is a table
 
 
 def regular_links(
     model: SparseModel, distances: Floats, graph: PoseGraph, lines: Lines, axes: Floats, main: Mask
 ) -> Links:
     """Between the pieces in `main`. `distances` has one for each observation, in its picture's depth of scene."""
-    down, normals, seen = _down(graph.rotations[main], axes), lines.in_world(graph.rotations), model.tracks
+    down, normals, seen = downward(graph.rotations[main], axes), lines.in_world(graph.rotations), model.tracks
     rays = model.rays(seen.picture, seen.xy)
     offsets = np.einsum("oij,oj->oi", graph.rotations[seen.picture], rays / np.linalg.norm(rays, axis=1)[:, None])
     offsets *= (distances * graph.depths[seen.picture])[:, None]
@@ -41,7 +38,7 @@ def regular_links(
         else:
             square.rotations[middle] = turn @ graph.rotations[middle]
             headed.append((holding, middle))
-        height, support = _floor_below(offsets[model.piece[seen.picture] == piece] @ turn.T @ down)
+        height, support = floor_below(offsets[model.piece[seen.picture] == piece] @ turn.T @ down)
         if support:
             square.depths[middle] /= height
             floored.append((support, middle))
@@ -53,23 +50,3 @@ def regular_links(
 def _to_the_surest(graph: PoseGraph, found: list[tuple[float, int]], sigmas: Floats) -> list[Links]:
     pictures = [picture for _, picture in sorted(found, reverse=True)]
     return [graph.links(np.array([[pictures[0], other]]), sigmas) for other in pictures[1:]]
-
-
-def _down(rotations: Floats, axes: Floats) -> Floats:
-    """The picture's own down, unless it lies on its side; cameras then look down more often than up."""
-    right, below, ahead = (axes @ rotations.mean(0)).T
-    if np.abs(below).max() > np.abs(right).max():
-        return np.asarray(axes[np.abs(below).argmax()] * np.sign(below[np.abs(below).argmax()]))
-    return np.asarray(axes[np.abs(right).argmax()] * np.sign(ahead[np.abs(right).argmax()]))
-
-
-def _floor_below(drops: Floats) -> tuple[float, int]:
-    """The camera's height, and the number of points that show it; none where no floor is clear."""
-    drops = np.sort(drops[drops > 0])
-    if len(drops) < MIN_FLOOR_POINTS:
-        return 1.0, 0
-    starts, stops = (np.searchsorted(drops, drops * (1 + side * FLOOR_THICKNESS)) for side in (-1, 1))
-    best = int(np.argmax(stops - starts))
-    support, under = int(stops[best] - starts[best]), (drops > drops[best] * (1 + 4 * FLOOR_THICKNESS)).sum()
-    clear = support >= max(MIN_FLOOR_POINTS, MIN_FLOOR_SHARE * len(drops)) and under < MAX_SHARE_UNDER_FLOOR * support
-    return float(drops[best]), support * bool(clear)

@@ -51,22 +51,24 @@ class SparseModel:
     centres: Floats  # (n, 3)
     piece: Ints  # (n,) -1 where the picture has no pose
     lens_of: Ints  # (n,)
-    lenses: Floats  # (l, 4) focal length, radial distortion, principal point
+    lenses: Floats  # (l, 6) focal length, radial distortion, principal point, and the shutter's sweep across and down
     points: Floats  # (p, 3) NaN until triangulated
     tracks: Tracks
+    motions: Floats  # (n, 2, 3) how fast each picture slid: an affine function of position; zero for stills
 
     @staticmethod
     def unposed(lens_of: Ints, focals: Floats, tracks: Tracks) -> "SparseModel":
         count = len(lens_of)
-        lenses = np.column_stack([focals, np.zeros((len(focals), 3))])
+        lenses = np.column_stack([focals, np.zeros((len(focals), 5))])
         points = np.full((tracks.point.max(initial=-1) + 1, 3), np.nan)
         rotations = np.tile(np.eye(3), (count, 1, 1))
-        return SparseModel(rotations, np.zeros((count, 3)), np.full(count, -1), lens_of, lenses, points, tracks)
+        centres, motions = np.zeros((count, 3)), np.zeros((count, 2, 3))
+        return SparseModel(rotations, centres, np.full(count, -1), lens_of, lenses, points, tracks, motions)
 
     def rays(self, picture: Ints | int, xy: Floats) -> Floats:
         """(o, 3) in the camera's axes, with z = 1."""
-        lens = self.lenses[self.lens_of[picture]].reshape(-1, 4)
-        flat = distorted = (xy - lens[:, 2:]) / lens[:, :1]
+        lens = self.lenses[self.lens_of[picture]].reshape(-1, 6)
+        flat = distorted = (xy - shutter_shift(lens[:, 4:], self.motions[picture], xy) - lens[:, 2:4]) / lens[:, :1]
         for _ in range(4):
             flat = distorted / (1 + lens[:, 1:2] * (flat**2).sum(1, keepdims=True))
         return np.column_stack([flat, np.ones(len(flat))])
@@ -81,10 +83,11 @@ class SparseModel:
 
     def project(self, picture: Ints | int, local: Floats) -> Floats:
         """(o, 2) image positions of points in the camera's axes; far outside for those behind it."""
-        lens = self.lenses[self.lens_of[picture]].reshape(-1, 4)
+        lens = self.lenses[self.lens_of[picture]].reshape(-1, 6)
         flat = local[:, :2] / np.maximum(local[:, 2:], 1e-9)
         stretch = 1 + lens[:, 1:2] * np.minimum((flat**2).sum(1, keepdims=True), 2)
-        return np.asarray(lens[:, :1] * stretch * flat + lens[:, 2:])
+        xy = lens[:, :1] * stretch * flat + lens[:, 2:4]
+        return np.asarray(xy + shutter_shift(lens[:, 4:], self.motions[picture], np.clip(xy, -SIDE_PX, SIDE_PX)))
 
     def errors(self, seen: Tracks) -> Floats:
         """(o,) reprojection errors in pixels; NaN where the point is not triangulated."""
@@ -135,10 +138,20 @@ class SparseModel:
         return pose
 
     def intrinsics(self, picture: int, size: tuple[int, int]) -> Intrinsics:
-        focal, radial, x, y = (float(value) for value in self.lenses[self.lens_of[picture]])
+        focal, radial, x, y = (float(value) for value in self.lenses[self.lens_of[picture], :4])
         zoom = max(size) / SIDE_PX
         centre = (size[0] / 2 + x * zoom, size[1] / 2 + y * zoom)
         return Intrinsics(*size, focal * zoom, focal * zoom, *centre, (radial, 0.0, 0.0, 0.0))
+
+
+def sliding(motion: Floats, xy: Floats) -> Floats:
+    """(..., 2) the picture's speed at these positions."""
+    return np.asarray(motion[..., 0] * xy[..., :1] + motion[..., 1] * xy[..., 1:] + motion[..., 2])
+
+
+def shutter_shift(sweep: Floats, motion: Floats, xy: Floats) -> Floats:
+    """(..., 2) how far things moved because their row was exposed before or after the middle one."""
+    return np.asarray((sweep[..., :1] * xy[..., :1] + sweep[..., 1:] * xy[..., 1:]) / SIDE_PX * sliding(motion, xy))
 
 
 def centred(pixels: Floats, shape: tuple[int, ...]) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from houselayout.geometry.arrays import Floats, Ints, Mask, Pixels
 from houselayout.reconstruction.poses.flow import MIN_FOLLOWED, FlowImage, corners, flow
-from houselayout.reconstruction.poses.sparse import centred
+from houselayout.reconstruction.poses.sparse import SIDE_PX, centred
 from houselayout.reconstruction.poses.two_views import fit_fundamental
 
 MAX_EPIPOLAR_PX = 1.5
@@ -26,6 +26,7 @@ class Followed:
     ids: Ints  # (c,)
     xy: Floats  # (c, 2)
     keyframe: bool
+    motion: Floats  # (2, 3) the step from the last frame, as an affine function of position; NaN if it is unknown
 
 
 class Tracker:
@@ -34,7 +35,7 @@ class Tracker:
     def __init__(self, first_id: int) -> None:
         self.next_id = first_id
         self._last: FlowImage | None = None
-        self._sharpness = 0.0
+        self._sharpness, self._zoom = 0.0, 1.0
         self._warp: Floats = np.eye(3)
         self._ids, self._ages = np.zeros(0, int), np.zeros(0, int)
         self._now = self._at_keyframe = np.zeros((0, 2), np.float32)
@@ -42,9 +43,15 @@ class Tracker:
 
     def follow(self, picture: Pixels) -> Followed:
         image = FlowImage.of(picture)
+        self._zoom = SIDE_PX / max(image.contrast.shape)
+        motion = np.full((2, 3), np.nan)
         if self._last is not None:
-            self._now, found, self._warp = flow(self._last, image, self._now, self._warp)
+            before = self._now
+            self._now, found, self._warp = flow(self._last, image, before, self._warp)
             self._keep(found)
+            if found.sum() >= MIN_FOLLOWED:
+                start, end = (centred(xy, image.contrast.shape) for xy in (before[found], self._now))
+                motion = np.linalg.lstsq(np.column_stack([(start + end) / 2, np.ones(len(end))]), end - start)[0].T
         self._last = image
         blurred = image.sharpness < BLURRED_RATIO * self._sharpness
         self._sharpness += 0.3 * (image.sharpness - self._sharpness)
@@ -52,7 +59,7 @@ class Tracker:
         if keyframe:
             self._keep(self._rigid())
             self._add_corners(image)
-        followed = Followed(self._ids, centred(self._now, image.contrast.shape), keyframe)
+        followed = Followed(self._ids, centred(self._now, image.contrast.shape), keyframe, motion)
         if keyframe:
             self._ages = self._ages + 1
             self._keep(self._ages < MAX_AGE_KEYFRAMES * (0.75 + self._ids % 16 / 32))  # never all at once
@@ -73,8 +80,8 @@ class Tracker:
         parallax = np.linalg.norm(cv2.perspectiveTransform(self._at_keyframe[None], warp)[0] - self._now, axis=1)
         shift = np.linalg.norm(self._now - self._at_keyframe, axis=1)
         return max(
-            float(np.percentile(parallax, 75)) / KEYFRAME_PARALLAX_PX,
-            float(np.median(shift)) / KEYFRAME_SHIFT_PX,
+            self._zoom * float(np.percentile(parallax, 75)) / KEYFRAME_PARALLAX_PX,
+            self._zoom * float(np.median(shift)) / KEYFRAME_SHIFT_PX,
             (1 - len(self._now) / self._keyframe_count) / KEYFRAME_LOSS,
         )
 

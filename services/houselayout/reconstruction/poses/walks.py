@@ -30,6 +30,7 @@ MAX_EPIPOLAR_PX = 2.0
 def pose_walks(keyframes: Keyframes, loose: Sequence[Frame], progress: Progress) -> Posed:
     frames = [*keyframes.frames, *loose]
     model = SparseModel.unposed(*lenses_of(frames), Tracks.joined(keyframes.corners))
+    model.motions[: len(keyframes.frames)] = keyframes.motions
     odometry = Odometry(model, part(progress, 0, 0.15))
     for lens in np.flatnonzero(np.isnan(model.lenses[:, 0])):
         pairs = [odometry.shared(row) for row in np.flatnonzero(model.lens_of[:-START_GAP] == lens).tolist()]

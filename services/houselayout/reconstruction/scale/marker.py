@@ -61,6 +61,7 @@ def _find(shot: Shot) -> _View | None:
     corners = _exact_corners(picture, outlines[list(ids.ravel()).index(MARKER_ID)].reshape(4, 2))
     if corners is None:
         return None
+    corners = corners - shot.shutter_shift(corners, picture.shape)
     lens = shot.camera.intrinsics.resized(*picture.shape[::-1])
     flat = cv2.undistortPoints(corners[:, None], *lens_matrix(lens)).reshape(4, 2)
     return _View(shot.camera.pose, np.asarray(flat, float), lens.fx)

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from houselayout.reconstruction.stereo.sweep import pixel_rays
 
-SAME_DEPTH = 0.02  # as a fraction
+SAME_DEPTH = 0.025  # as a fraction
 SEEN_THROUGH = 0.08
 
 

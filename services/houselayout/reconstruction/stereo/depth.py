@@ -18,6 +18,7 @@ from houselayout.reconstruction.rgbd.pixels import pixel_rays
 from houselayout.reconstruction.samples import Samples
 from houselayout.reconstruction.stereo.agreement import DepthMap, confirmed
 from houselayout.reconstruction.stereo.eyes import eye_of, pinhole, undistorted
+from houselayout.reconstruction.stereo.overruling import nearest_views_only
 from houselayout.reconstruction.stereo.partners import Partners
 from houselayout.reconstruction.stereo.plain import with_planes
 from houselayout.reconstruction.stereo.sweep import estimate_depth
@@ -89,6 +90,6 @@ def completed_depths(
 def fused(posed: Posed, partners: Sequence[Partners], maps: Sequence[DepthMap], metres_per_unit: float) -> Samples:
     views = [
         DepthView(pinhole(posed.shots[each.shot].camera), view.depth.copy)
-        for each, view in zip(partners, maps, strict=True)
+        for each, view in zip(partners, nearest_views_only(maps, metres_per_unit), strict=True)
     ]
     return fuse(views, silent, metres_per_unit=metres_per_unit, relative_noise=RELATIVE_NOISE, max_depth_m=MAX_DEPTH_M)

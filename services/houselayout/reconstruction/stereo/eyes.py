@@ -19,11 +19,15 @@ def pinhole(camera: Camera) -> Camera:
 
 
 def undistorted(shot: Shot, longest_side: int) -> Pixels:
-    """The picture as `pinhole(shot.camera)` would have taken it."""
+    """The picture as `pinhole(shot.camera)` would have taken it, all at one instant."""
     picture = shot.frame.read_image(longest_side)
     matrix, distortion = lens_matrix(shot.camera.intrinsics.resized(*picture.shape[1::-1]))
     maps = cv2.initUndistortRectifyMap(matrix, distortion, np.eye(3), matrix, picture.shape[1::-1], cv2.CV_32FC1)
-    return np.asarray(cv2.remap(picture, *maps, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE), np.uint8)
+    places = np.dstack(maps)
+    places += cv2.resize(shot.shutter_shift(places[4::8, 4::8], picture.shape).astype(np.float32), picture.shape[1::-1])
+    return np.asarray(
+        cv2.remap(picture, places[..., 0], places[..., 1], cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE), np.uint8
+    )
 
 
 def projection_of(camera: Camera) -> Floats:

@@ -4,19 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
+from scipy.spatial import KDTree
 
 from houselayout.geometry.arrays import Floats, Ints
-from houselayout.geometry.transforms import unit
-from houselayout.geometry.voxels import spread
+from houselayout.geometry.transforms import transform_points, unit
 from houselayout.reconstruction.poses.posed import Posed
 from houselayout.reconstruction.stereo.eyes import projection_of
 
-SOURCES = 4
+SOURCES = 5
 WITNESSES = 8
 MIN_POINTS = 12
-SAMPLED_POINTS = 64
-BEST_ANGLE_RAD = np.radians(8)
-MIN_WORTH = 0.08  # of a source: 1 sees all from the best angle
+CLOSE_SHARE = 0.1  # of a shot's points, that a close partner shares
+LOOSE_TIE = 0.25
+BEST_ANGLE_RAD = np.radians(6)
+MIN_WORTH = 0.03  # of a source: 1 sees all from the best angle
 MAX_ALL_USED = 250  # shots; of more, those that repeat another get no depth map
 SAME_PLACE = 0.1  # of the scene's depth
 SAME_DIRECTION_COSINE = np.cos(np.radians(14))
@@ -32,36 +33,40 @@ class Partners:
 
 
 def choose_partners(posed: Posed) -> list[Partners]:
-    count = len(posed.shots)
+    count, seen = len(posed.shots), posed.seen
     poses = np.array([shot.camera.pose for shot in posed.shots])
     projections = np.array([projection_of(shot.camera) for shot in posed.shots])
-    saw = sparse.csr_array(
-        (np.ones(len(posed.seen)), (posed.seen.picture, posed.seen.point)), (count, len(posed.points))
-    )
+    saw = sparse.csr_array((np.ones(len(seen)), (seen.picture, seen.point)), (count, len(posed.points)))
     shared = saw @ saw.T
     related = (shared @ shared).tolil().rows  # by way of shared points, so never through a wall
     chosen: dict[int, tuple[list[int], float, Ints, Floats]] = {}
-    for shot, rows in enumerate(posed.seen.rows_by_picture(count)):
-        points = posed.points[posed.seen.point[rows]]
-        depths = (points - poses[shot, :3, 3]) @ poses[shot, :3, 2]
-        points, depths = points[depths > 0], depths[depths > 0]
-        if len(points) < MIN_POINTS or (
-            count > MAX_ALL_USED and _repeats(poses[shot], poses[list(chosen)], np.median(depths))
-        ):
+    for shot, rows in enumerate(seen.rows_by_picture(count)):
+        local = transform_points(projections[shot], posed.points[seen.point[rows]])
+        local = local[local[:, 2] > 0]
+        if len(local) < MIN_POINTS:
+            continue
+        usual = float(np.median(local[:, 2]))
+        if count > MAX_ALL_USED and _repeats(poses[shot], poses[list(chosen)], usual):
             continue
         others = np.array(related[shot])
-        worth = _worth(
-            points[spread(len(points), SAMPLED_POINTS)], poses[shot, :3, 3], poses[others], projections[others]
-        )
-        if sources := _covering(worth, others, SOURCES):
-            nearest = min(1.3 / np.percentile(depths, 2), MAX_NEARNESS_RATIO / np.median(depths))
-            chosen[shot] = (sources, float(nearest), others, worth)
+        probes = transform_points(np.linalg.inv(projections[shot]), _probes(local))
+        worth = _worth(probes, poses[shot, :3, 3], poses[others], projections[others])
+        # Shots that share points agree best in their poses and their light.
+        ties = np.clip(shared[[shot]].toarray()[0, others] / (CLOSE_SHARE * len(local)), LOOSE_TIE, 1)[:, None]
+        if sources := _covering(worth * ties, others, SOURCES):
+            nearest = min(1.3 / np.percentile(local[:, 2], 2), MAX_NEARNESS_RATIO / usual)
+            chosen[shot] = (sources, float(nearest), others, np.sqrt(worth * ties))
     return [
-        Partners(
-            shot, sources, _covering(np.sqrt(worth) * np.isin(others, list(chosen))[:, None], others, WITNESSES), near
-        )
-        for shot, (sources, near, others, worth) in chosen.items()
+        Partners(shot, sources, _covering(worth * np.isin(others, list(chosen))[:, None], others, WITNESSES), nearest)
+        for shot, (sources, nearest, others, worth) in chosen.items()
     ]
+
+
+def _probes(local: Floats) -> Floats:
+    """A grid over the whole picture, each node at the depth of the points nearest to it."""
+    grid = np.mgrid[-0.87:0.88:0.25, -0.87:0.88:0.25].reshape(2, -1).T
+    nearest = KDTree(local[:, :2] / local[:, 2:]).query(grid, 3)[1]
+    return np.asarray(np.column_stack([grid, np.ones(len(grid))]) * np.median(local[nearest, 2], axis=1)[:, None])
 
 
 def _repeats(pose: Floats, earlier: Floats, depth: float) -> bool:
@@ -76,7 +81,7 @@ def _worth(points: Floats, centre: Floats, poses: Floats, projections: Floats) -
     here, there = points - centre, points - poses[:, None, :3, 3]
     angle = np.arccos(np.minimum((unit(here) * unit(there)).sum(2), 1)) / BEST_ANGLE_RAD
     zoom = np.linalg.norm(here, axis=1) / np.maximum(np.linalg.norm(there, axis=2), 1e-9)
-    return np.asarray(inside * np.minimum(angle**2, 1 / np.maximum(angle, 1)) * np.minimum(zoom, 1 / zoom) ** 2)
+    return np.asarray(inside * np.minimum(angle**1.5, 1 / np.maximum(angle, 1)) * np.minimum(zoom, 1 / zoom) ** 2)
 
 
 def _covering(worth: Floats, shots: Ints, most: int) -> list[int]:

@@ -1,5 +1,7 @@
 """Smoothing of cost volumes, on any device."""
 
+from itertools import pairwise
+
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -29,7 +31,7 @@ def _both_ways(lines: Tensor, step_penalty: float, jump_penalty: float) -> Tenso
     """(n, d, m), along the first axis."""
     totals = torch.cat([lines, lines.flip(0)], dim=2)
     rows = totals.unbind()
-    for last, row in zip(rows, rows[1:], strict=False):
+    for last, row in pairwise(rows):
         best = (last - last.amin(0)).clamp_(max=jump_penalty)
         stepped = best + step_penalty
         best[1:].clamp_(max=stepped[:-1])

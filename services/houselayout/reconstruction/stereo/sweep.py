@@ -18,12 +18,13 @@ PLANES = 64
 PLANES_AT_ONCE = 8  # keeps a CPU's work in its cache
 MAX_DIFFERENCE = 1.2  # in local standard deviations; more is an occlusion or a wrong depth, however much more
 UNSEEN_COST = 0.6
-STEP_PENALTY, JUMP_PENALTY = 0.08, 0.9
+STEP_PENALTY, JUMP_PENALTY = 0.2, 2.5
 FINE_SEARCHES = ((3, 0.5), (1, 0.35))  # steps to each side, and their size in coarse planes
 FINE_RADIUS_PX = 3
 MIN_CORRELATION = 0.55
 MIN_CONTRAST = 0.25  # in the units of `local_contrast`
-MIN_SHARPNESS = 0.03  # rise in cost one coarse plane from the best; an edge along the baseline has none
+MIN_SHARPNESS = 0.02  # rise in cost one coarse plane from the best; an edge along the baseline has none
+MIN_PARALLAX = 0.03  # of the picture's side
 _LIFT = 100.0  # added to pictures, so that a sample from outside is told by its value
 
 
@@ -53,7 +54,7 @@ def estimate_depth(
         offsets = torch.arange(-reach, reach + 1, device=device)[:, None, None] * size * step
         best, curvature = _lowest(box(fine.costs(nearness + offsets), FINE_RADIUS_PX))
         nearness = nearness + (best - reach) * size * step
-    shown = fine.resembles(nearness) & (curvature / size > MIN_SHARPNESS) & (index.new_tensor(step) < nearness)
+    shown = fine.resembles(nearness) & (curvature / size > MIN_SHARPNESS) & (fine.parallax(nearness) > MIN_PARALLAX)
     return (1 / nearness.clamp(min=step / 2)).cpu().numpy(), shown.cpu().numpy()
 
 
@@ -90,6 +91,16 @@ class _Matcher:
             difference = other.sub_(self.picture + _LIFT).abs_().clamp_(max=MAX_DIFFERENCE)
             total, count = torch.addcmul(total, difference, inside), count + inside
         return total / count
+
+    def parallax(self, nearness: Tensor) -> Tensor:
+        """How far each pixel is from where it would be at infinity, in the source where that is most."""
+        most = torch.zeros_like(nearness)
+        for _, far, shift in self.sources:
+            near = far + far.new_tensor(shift)[:, None, None] * nearness
+            place = near[:2] / near[2].clamp(min=1e-4)
+            moved = torch.hypot(*(place - far[:2] / far[2].clamp(min=1e-4)))
+            most = torch.maximum(most, moved * (place.abs().amax(0) < 1))
+        return most / 2
 
     def resembles(self, nearness: Tensor) -> Tensor:
         """Where the picture has texture, and the sources together show the same."""

@@ -15,7 +15,7 @@ def read(upload: Upload) -> Capture | None:
         with upload.skipping_unreadable():
             frames.append(open_photo(file))
     videos = _videos(upload, {(file.folder, file.stem) for file in pictures} if len(frames) > 1 else set())
-    upload.used.update(item.name for item in (*frames, *videos))
+    upload.used.update([frame.name for frame in frames], [video.name for video in videos])
     if not frames and not videos:
         return None
     return Capture("video" if videos else "photos", tuple(frames), tuple(videos))

@@ -81,9 +81,7 @@ def check_whole(file: File) -> None:
 
 def _is_whole(kind: str, data: mmap.mmap) -> bool:
     if kind == "jpeg":  # a thumbnail has an end marker too, but before the main picture's scan
-        return data.find(b"\xff\xd9", max(_first_scan(data), len(data) - 64)) > 0 or (
-            data.find(b"\xff\xd9", _first_scan(data)) > 0
-        )
+        return data.rfind(b"\xff\xd9", _first_scan(data)) > 0
     if kind == "png":
         return data.rfind(b"IEND") > 0
     if kind == "webp":

@@ -105,7 +105,7 @@ def _pixels(frame: av.VideoFrame, longest_side: int) -> Pixels:
     signal = frame.to_ndarray(width=width, height=height, format="rgb48le" if is_hdr else "rgb24", interpolation="AREA")
     if not is_hdr:
         return np.asarray(signal, np.uint8)
-    light = np.maximum(_light_table(frame.color_trc)[signal] @ _BT709_FROM_BT2020.T, 0)
+    light = np.maximum(_light_table(frame.color_trc)[np.asarray(signal, np.uint16)] @ _BT709_FROM_BT2020.T, 0)
     shown = light / (1 + light**3) ** (1 / 3)  # highlights roll off and the rest stays as it is
     return np.asarray(255 * shown ** (1 / 2.2) + 0.5, np.uint8)
 

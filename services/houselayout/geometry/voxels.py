@@ -60,4 +60,4 @@ def spread(count: int, most: int) -> Ints:
     if count <= most:
         return np.arange(count)
     edges = np.arange(most + 1) * count // most
-    return edges[:-1] + (np.random.default_rng(0).random(most) * np.diff(edges)).astype(np.int64)
+    return np.asarray(edges[:-1] + np.random.default_rng(0).random(most) * np.diff(edges), np.int64)

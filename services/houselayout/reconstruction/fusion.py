@@ -31,7 +31,7 @@ from houselayout.reconstruction.samples import (
 
 USUAL_DEPTH_M = 2.5
 MIN_ERROR_M = 0.008  # poses are no better than this, however near the surface
-MIN_PIXEL_GAP_IN_SPACINGS = 0.6  # of a near surface, only so many pixels are used
+MIN_PIXEL_GAP_IN_SPACINGS = 0.43  # of a near surface, only so many pixels are used
 MIN_VIEWS = 2
 MIN_NEIGHBOURS = 5
 MIN_POINTS = 200
@@ -133,9 +133,8 @@ def _needed(pixels: DepthPixels, grid: _Grid) -> Mask:
     rows, columns = np.ogrid[: pixels.lens.height, : pixels.lens.width]
     both = (rows | columns | 8).astype(np.uint8)
     stride = both & -both
-    return (pixels.depth > 0) & (
-        (pixels.depth * stride > MIN_PIXEL_GAP_IN_SPACINGS * grid.spacing * pixels.lens.fx / 1.4) | (stride == 8)
-    )
+    far_enough = pixels.depth * stride > MIN_PIXEL_GAP_IN_SPACINGS * grid.spacing * pixels.lens.fx
+    return np.asarray((pixels.depth > 0) & (far_enough | (stride == 8)))
 
 
 def _summed(parts: list[_Cells]) -> _Cells:

@@ -172,7 +172,7 @@ def _doors(local: Samples, axis: int, planes: list[Floats], rise: Floats) -> flo
         lowest, highest = np.minimum.reduceat(shares[order], starts), np.maximum.reduceat(shares[order], starts)
         full = strips[highest - lowest > 0.8]
         in_line = np.isin(strips, full[:, None] + np.arange(-3, 4)) & (counts > 2)
-        hanging += np.count_nonzero(in_line & (lowest > DOOR_HEADS[0]) & (lowest < DOOR_HEADS[1]))
-        standing += np.count_nonzero(in_line & (1 - highest > DOOR_HEADS[0]) & (1 - highest < DOOR_HEADS[1]))
+        hanging += int(np.sum(in_line & (lowest > DOOR_HEADS[0]) & (lowest < DOOR_HEADS[1])))
+        standing += int(np.sum(in_line & (1 - highest > DOOR_HEADS[0]) & (1 - highest < DOOR_HEADS[1])))
         whole += len(full)
     return float((hanging - standing) / (hanging + standing + 0.03 * whole + 3))

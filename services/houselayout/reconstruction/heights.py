@@ -49,7 +49,7 @@ def _columns(samples: Samples, axis: Floats, width: float, min_cosine: float) ->
 def usual_lengths(lengths: Floats) -> list[tuple[float, float]]:
     """The commonest lengths, each with the sum of those like it; the largest sum first."""
     lengths = np.sort(lengths)
-    found = []
+    found: list[tuple[float, float]] = []
     while len(lengths) and len(found) < 4:
         totals = np.r_[0, np.cumsum(lengths)]
         starts, stops = (np.searchsorted(lengths, lengths * (1 + side * SAME_HEIGHT)) for side in (-1, 1))
@@ -69,7 +69,7 @@ def ceiling_heights(samples: Samples, up: Floats) -> list[float]:
     usual = usual_lengths(lengths)
     # A garden is level too, so the floor counts as no larger than the walls.
     upright = np.abs(samples.normals[spread(len(samples.points), 20_000)] @ up)
-    floor = spans.columns * min(1.0, np.mean(upright < 0.3) / max(np.mean(upright > LEVEL_COSINE), 1e-9))
+    floor = spans.columns * min(1.0, int((upright < 0.3).sum()) / max(int((upright > LEVEL_COSINE).sum()), 1))
     if not usual or usual[0][1] < MIN_CEILING_SHARE * floor * min(total_height(samples, up), 2.5 * usual[0][0]):
         return []
     return [height for height, volume in usual if volume > 0.3 * usual[0][1]]

@@ -24,16 +24,15 @@ def tile_mesh(points: Floats, normals: Floats, spacing: float) -> tuple[Floats, 
     across = (np.floor(local[:, None, :2] * (1 / tile)) + _CORNERS) * tile
     along = local[:, 2:] - np.einsum("tcd,td->tc", across - local[:, None, :2], tilts[:, :2] / tilts[:, 2:])
     corners = np.concatenate([across, along[..., None]], axis=2).reshape(-1, 3)
-    order, starts = _layers(np.repeat(sides, 4), corners + np.float32([tile / 2, tile / 2, 0]), tile)
+    order, starts = _layers(np.repeat(sides, 4), corners + np.array([tile / 2, tile / 2, 0], np.float32), tile)
     counts = np.diff(np.r_[starts, len(order)])
     owners = np.minimum.reduceat(order, starts) // 4
     vertices = np.empty((len(starts), 3), np.float32)
     shared = np.add.reduceat(np.take(corners, order, axis=0), starts) / counts[:, None]
     np.put_along_axis(vertices, COLUMN_AXES[sides[owners] // 2], shared, axis=1)
 
-    squares = np.empty(len(order), np.int32)
-    squares[order] = np.repeat(np.arange(len(starts)), counts)
-    squares = squares.reshape(-1, 4)
+    squares = np.empty((len(seeds), 4), np.int32)
+    squares.ravel()[order] = np.repeat(np.arange(len(starts)), counts)
     squares[sides % 2 == 1] = squares[sides % 2 == 1, ::-1]
     return vertices, squares[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3), seeds[owners]
 

@@ -29,7 +29,7 @@ def read_mesh(file: File) -> Geometry:
         return geometry
     if not 0 <= geometry.triangles.min() <= geometry.triangles.max() < len(geometry.points):
         raise Unreadable(file.name, "its faces name vertices that it does not have")
-    known = (np.abs(geometry.points) < MAX_COORDINATE).all(axis=1)
+    known = np.abs(geometry.points).max(axis=1) < MAX_COORDINATE
     triangles = geometry.triangles[known[geometry.triangles].all(axis=1)]
     used, renumbered = np.unique(triangles, return_inverse=True)
     return Geometry(geometry.points[used], renumbered.reshape(-1, 3))

@@ -75,7 +75,7 @@ def walked(poses: Floats) -> Floats:
     """(f,) distance along the walk at each pose, with turning counted as walking."""
     steps = np.linalg.norm(np.diff(poses[:, :3, 3], axis=0), axis=1)
     turns = np.linalg.norm(np.diff(poses[:, :3, :3], axis=0), axis=(1, 2)) / np.sqrt(2)
-    return np.r_[0, np.cumsum(steps + TURN_AS_WALK_M * turns)]
+    return np.append(0.0, np.cumsum(steps + TURN_AS_WALK_M * turns))
 
 
 def _moved(poses: Floats, changes: Floats) -> Floats:

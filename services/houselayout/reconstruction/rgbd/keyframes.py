@@ -77,7 +77,7 @@ def choose_keyframes(capture: Capture, agreement: Agreement, most: int = MAX_KEY
         depth = depth * np.float32(agreement.depth_metres / agreement.pose_metres)
         return DepthView(replace(cameras[index], intrinsics=lens), lambda: depth)
 
-    depths = list(in_threads(loaded, chosen))
+    depths = list(in_threads(loaded, chosen.tolist()))
     causes = sorted(failure.message.partition(". ")[0] for failure in failures)
     message = f"{len(failures)} depth maps were left out. {'. '.join(causes[:20])}."
     is_video = frames[0].time is not None

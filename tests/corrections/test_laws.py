@@ -66,7 +66,10 @@ def test_a_split_room_merges_back(seed):
     for room in graph.rooms * 2:
         x, y = Interior(graph).footprints[room.id].representative_point().coords[0]
         dx, dy = dice.choice([(1, 0), (0, 1), (1, 0.4)])
-        edits.append(SplitRoom(room=room.id, start=(x, y), end=(x + dx, y + dy), thickness=dice.choice([0, 0.12])))
+        # An opening is a rectangle, so it closes a shell only under a level ceiling.
+        lowest, highest = Interior(graph).headroom_range(room.id) or (0, 0)
+        thickness = dice.choice([0, 0.12]) if highest - lowest < 0.001 else 0.12
+        edits.append(SplitRoom(room=room.id, start=(x, y), end=(x + dx, y + dy), thickness=thickness))
     for edit, split in accepted(graph, edits[:10]):
         merged = apply(split, [MergeRooms(room=edit.room, other=split.rooms[-1].id)])
         assert_sound(merged)

@@ -59,10 +59,11 @@ class WallLine:
         for face in self._interior.faces_of(room):
             if _carries_on(span, face.span):
                 self._add_face(face)
-        for opening in self._interior.graph.openings:
-            if room in opening.rooms and _carries_on(span, sill_line(opening)):
+        for opening in (opening for opening in self._interior.graph.openings if room in opening.rooms):
+            sill = sill_line(opening)
+            if _touches(span, sill.start) or _touches(span, sill.end) or _carries_on(span, sill):
                 for other in opening.rooms:
-                    self._add_span(other, sill_line(opening))
+                    self._add_span(other, sill if _carries_on(span, sill) else span)
 
 
 def slid(interior: Interior, line: WallLine, shift: Shift) -> SceneGraph:

@@ -1,6 +1,7 @@
 """A stair as its steps in plan, and the line along which one walks up it."""
 
 from dataclasses import dataclass
+from itertools import groupby
 from statistics import fmean, median
 
 from houselayout.geometry.regions import Region, region_of, union, without_gaps
@@ -41,11 +42,17 @@ def covered_by(steps: list[Step]) -> Region:
 
 def walking_line(steps: list[Step]) -> list[Point3]:
     """Through the middle of each tread, and square round the landings."""
+    usual = median([step.region.area for step in steps] or [0.0])
     line: list[Point3] = []
-    for index, step in enumerate(steps):
-        points = [step.centre]
-        if 2 <= index < len(steps) - 2 and step.region.area > LANDING_TREADS * median(s.region.area for s in steps):
-            flights = [Span(steps[index + 2 * way].centre, steps[index + way].centre) for way in (-1, 1)]
-            points = [flight.at(flight.along(step.centre)) for flight in flights]
-        line += [(x, y, step.height) for x, y in points]
+    for is_landing, group in groupby(
+        range(len(steps)), lambda index: steps[index].region.area > LANDING_TREADS * usual
+    ):
+        run = list(group)
+        first, last = run[0], run[-1]
+        if is_landing and first >= 2 and last < len(steps) - 2:
+            for index, way in ((first, -1), (last, 1)):
+                flight = Span(steps[index + 2 * way].centre, steps[index + way].centre)
+                line.append((*flight.at(flight.along(steps[index].centre)), steps[index].height))
+        else:
+            line += [(*steps[index].centre, steps[index].height) for index in run]
     return line

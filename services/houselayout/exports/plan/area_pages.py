@@ -95,8 +95,7 @@ def _working(working: Working, report: AreaReport) -> Iterator[_Row]:
     yield _Row((f"Calculated following {working.standard}",), style="heading")
     yield from map(row, working.entries)
     yield _Row((working.measure,), working.total, "total")
-    if working.apart:
-        yield _Row(("Reported apart:",))
-        yield from map(row, working.apart)
+    for entry in working.apart:
+        yield row(entry.model_copy(update={"text": f"Reported apart: {entry.text[0].lower()}{entry.text[1:]}"}))
     for given in working.inputs:
         yield _Row(("ASSUMED" if given.assumed else "Input", given.text))

@@ -63,9 +63,9 @@ def _room_widths(interior: Interior, storey: Storey, side: Span) -> list[tuple[f
 
 
 def _looks_out(edge: Span, side: Span, storey: Storey) -> bool:
-    """By most of three looks, since one may slip along a partition."""
-    eyes = [edge.at(share * edge.length, -ON_FACE_M) for share in (0.23, 0.5, 0.71)]
-    return sum(not storey.air.intersects(LineString([eye, side.at(side.along(eye))])) for eye in eyes) > 1
+    eye = edge.at(edge.length / 2, -ON_FACE_M)
+    on_outer_wall = not storey.inside.intersects(Point(eye))
+    return on_outer_wall and not storey.air.intersects(LineString([eye, side.at(side.along(eye))]))
 
 
 def along_walls(footprint: Region, units: PlanUnits, lettering: Lettering) -> Iterator[Dimension]:

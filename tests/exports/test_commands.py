@@ -1,0 +1,61 @@
+"""`houselayout export`, `correct` and `route`."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from houselayout.cli.main import main
+from tests.exports.houses import paper_house
+
+
+@pytest.fixture
+def result(tmp_path):
+    (tmp_path / "layout.json").write_text(paper_house().model_dump_json())
+    return tmp_path
+
+
+def run(*words, **options):
+    return CliRunner().invoke(main, list(map(str, words)), **options)
+
+
+def test_export_in_feet_to_another_folder(result):
+    assert run("export", result, "--imperial", "-o", result / "us").exit_code == 0
+    assert "sq ft" in (result / "us" / "plan-L0.svg").read_text()
+
+
+def test_corrections_keep_the_earlier_layouts(result):
+    door = ["add_door", "wall=partition", "at=7,4", "swing.hinge=end", "swing.into=garage"]
+    assert run("correct", result, "rename_room", "room=attic", "name=12, a=b", *door).exit_code == 0
+    listed = json.dumps([{"op": "set_grade", "level": "L0", "grade": "below"}])
+    assert run("correct", result, "--file", "-", input=listed).exit_code == 0
+    layout = json.loads((result / "layout.json").read_bytes())
+    assert (layout["rooms"][2]["name"], layout["levels"][0]["grade"]) == ("12, a=b", "below")
+    assert layout["doors"][2]["swing"] == {"hinge": "end", "into": "garage"}
+    assert (result / "revisions" / "1.json").read_text() == paper_house().model_dump_json()
+    assert (result / "revisions" / "2.json").exists()
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["correct", "set_title", "title=x", "remove_door", "door=d9"], "Correction 2 (remove_door)"),
+        (["correct", "move_wall", "wall=partition", "room=living"], "distance: Field required"),
+        (["correct", "paint"], "rename_room"),
+        (["route", "garage", "sauna"], "attic (Bedroom)"),
+        (["route", "--ask", "Where is the attic?"], "HOUSELAYOUT_CHAT_URL"),
+    ],
+)
+def test_bad_requests_exit_2_with_the_cause_and_change_nothing(result, words, cause):
+    outcome = run(words[0], result, *words[1:], env={"HOUSELAYOUT_CHAT_URL": ""})
+    assert outcome.exit_code == 2
+    assert cause in outcome.output
+    assert [path.name for path in result.iterdir()] == ["layout.json"]
+
+
+def test_route_as_text_and_as_json(result):
+    assert "4. You are in Bedroom." in run("route", result, "garage", "attic").output
+    assert json.loads(run("route", result / "layout.json", "garage", "attic", "--json").output)["through"] == [
+        "d1",
+        "st1",
+    ]

@@ -31,6 +31,10 @@ class Plane:
         first /= np.linalg.norm(first)
         return np.array([first, np.cross(self.normal, first)])
 
+    @property
+    def azimuth(self) -> float:
+        return float(np.arctan2(self.normal[1], self.normal[0]))
+
     def distance(self, points: Floats) -> Floats:
         """Signed: positive on the air's side."""
         return points @ self.normal - self.offset
@@ -52,3 +56,8 @@ def fit_plane(points: Floats, towards: Floats) -> Plane:
     centred = points - centre
     normal = np.linalg.eigh(centred.T @ centred)[1][:, 0]
     return Plane.through(centre, normal if normal @ towards >= 0 else -normal)
+
+
+def off_square(angle: float, turn: float) -> float:
+    """How far a direction is from lying along or across another. Radians, within 45 degrees."""
+    return float((angle - turn + np.pi / 4) % (np.pi / 2) - np.pi / 4)

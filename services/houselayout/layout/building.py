@@ -18,6 +18,7 @@ from houselayout.layout.verdict import check_enclosed, ghost_rooms
 from houselayout.layout.wall_maps import WallMap, map_wall
 from houselayout.layout.window_rays import with_voted_windows
 from houselayout.model.parameters import Parameters
+from houselayout.model.rejections import no_room
 
 SHARP_NOISE_M = 0.012
 MIN_WALL_HEIGHT_M = 0.9
@@ -37,6 +38,8 @@ def find_building(site: Site, parameters: Parameters) -> Building:
     steps = find_steps(site)
     site = without_soffits(site, steps)
     rooms = find_rooms(site, find_storeys(site), steps, parameters)
+    if not rooms:
+        raise no_room("No floor in it has walls around it")
     building = _build(site, rooms, steps)
     links = [a.rooms for a in building.apertures if a.kind == "door"] + [list(gap.rooms) for gap in building.gaps]
     links += [[stair.foot, stair.head] for stair in building.stairs]

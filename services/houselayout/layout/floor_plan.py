@@ -8,20 +8,19 @@ import shapely
 from houselayout.geometry.arrays import Floats, Mask
 from houselayout.geometry.cells import Cells
 from houselayout.geometry.cuts import minimum_cut
-from houselayout.geometry.raster import components
 from houselayout.geometry.regions import Region, edges, pieces, union, without_gaps, without_slivers
 from houselayout.geometry.spans import Span
 from houselayout.layout.back_faces import with_back_faces
+from houselayout.layout.evidence import inside_evidence
 from houselayout.layout.site import Site
 from houselayout.layout.storeys import Storey
+from houselayout.layout.wall_context import in_context
 from houselayout.layout.wall_lines import STEP_M, WallLine, barriers, find_wall_lines
-from houselayout.model.skeleton import Label
 
 # The cut's costs are in m2 of evidence, so a cost for each metre of border is in metres.
 UNSEEN_AREA_COST = 0.15
+SEEN_SAVING = 0.95
 IN_LINE_SAVING = 0.4  # an unseen wall is likelier where it continues a seen one
-SEEN_SHARE = 0.1
-BEYOND_SEEN_M = 0.4  # in a scan that has its floors and ceilings, air with neither is outdoors
 CRACK_M = 0.25  # a narrower passage is where two walls just fail to meet
 THINNEST_STUB_M = 0.07  # a thinner wall with one room on both sides is a railing, a curtain or a door leaf
 UNSEEN_WALL_COST_M = 0.4
@@ -30,7 +29,6 @@ BEHIND_COST_M = 0.3
 LINE_REACH_M = 2.5  # how far a wall's line runs on past its ends
 WALL_END_M = 0.6
 ON_LINE_M = 2e-4
-SIGHTLINES = 40_000
 MIN_HEADROOM_M = 0.5
 ROOFED_SHARE = 0.5
 
@@ -49,48 +47,35 @@ class FloorPlan:
 
 def find_floor_plan(site: Site, storey: Storey, rising: Region, treads: Region) -> FloorPlan:
     """`rising` is where the air of the storey below comes up through this one's floor."""
-    raster = site.raster
-    floored = np.logical_or.reduce([floor.plan for floor in storey.floors])
-    ceiling = _ceiling_heights(site, storey)
-    roofed, void = np.isfinite(ceiling), raster.fill(union([rising, treads]))
-    looked_up = bool((roofed & floored).sum() > ROOFED_SHARE * floored.sum())
-    lines = find_wall_lines(
-        site,
-        storey,
-        ceiling,
-        raster.fill(without_gaps(treads, CRACK_M / 2)),
-        raster.close(roofed | void if looked_up else floored, 0.2),
-    )
+    raster, ceiling = site.raster, _ceiling_heights(site, storey)
+    roofed, known = np.isfinite(ceiling), raster.fill(union([rising, treads]))
+    looked_up = bool((roofed & storey.floored).sum() > ROOFED_SHARE * storey.floored.sum())
+    indoors = raster.close(roofed | known if looked_up else storey.floored, CRACK_M)
+    open_air = roofed | raster.fill(without_gaps(treads, CRACK_M / 2))
+    lines = in_context(site, find_wall_lines(site, storey, ceiling), indoors, open_air)
     walls = barriers(site, lines)
-    seen = storey.seen | roofed
-    # Floor under objects, and air, count only on the near side of a wall: past a window lies the garden.
-    reached = components((seen | floored | _seen_air(site, storey, walls)) & ~raster.grow(walls, raster.cell))[1]
-    backed = np.bincount(reached.ravel(), seen.ravel()) > SEEN_SHARE * np.bincount(reached.ravel())
-    inside = seen | void | raster.grow(backed[reached] & (reached > 0), raster.cell)
-    if looked_up:
-        # Far from a scanner, a ceiling's points are too sparse to make a patch.
-        points = site.skeleton.points
-        sparse = raster.mark(points[np.abs(points[:, 2] - np.nanmedian(ceiling)) < site.margin, :2])
-        inside &= raster.close(raster.grow(seen | void | sparse, BEYOND_SEEN_M), 2 * BEYOND_SEEN_M)
-    costs = np.stack([inside.ravel(), UNSEEN_AREA_COST * ~inside.ravel()], axis=1)
+    inside = known | inside_evidence(site, storey, ceiling, walls, known if looked_up else None)
 
-    faces = with_back_faces(lines)
-    cuts = [cut for line in faces for cut in _cuts(line)] + [np.array([e.start, e.end]) for e in edges(rising)]
-    cells = Cells.fitted(shapely.box(*raster.origin, *raster.end), cuts, raster, costs, site.turn)
-    trusted, maybe, in_line = _trusted_lengths(cells.edges, faces).T
-    gain = cells.integrate(costs, raster) @ np.array([1.0, -1.0])
-    shared = cells.right >= 0
-    np.add.at(gain, cells.left, IN_FRONT_GAIN_M * trusted - UNSEEN_WALL_COST_M * cells.lengths * ~shared)
-    np.add.at(gain, cells.right[shared], -BEHIND_COST_M * trusted[shared])
-    border = (
-        UNSEEN_WALL_COST_M
-        * np.maximum(cells.lengths - 0.95 * maybe, 0)
-        * (1 - IN_LINE_SAVING * in_line / cells.lengths)
-    )
-    chosen = minimum_cut(gain, cells.left[shared], cells.right[shared], border[shared])
-    spaces = [part for space in cells.join(np.flatnonzero(chosen)) for part in pieces(without_slivers(space, CRACK_M))]
+    spaces = _cut(site, inside, with_back_faces(lines), [np.array([e.start, e.end]) for e in edges(rising)])
+    spaces = [part for space in spaces for part in pieces(without_slivers(space, CRACK_M))]
     spaces = [pieces(without_gaps(space, THINNEST_STUB_M))[0] for space in spaces]
     return FloorPlan(spaces, lines, walls, roofed, looked_up)
+
+
+def _cut(site: Site, inside: Mask, lines: list[WallLine], other_cuts: list[Floats]) -> list[shapely.Polygon]:
+    raster = site.raster
+    costs = np.stack([inside.ravel(), UNSEEN_AREA_COST * ~inside.ravel()], axis=1)
+    cuts = [cut for line in lines for cut in _cuts(line)] + other_cuts
+    cells = Cells.fitted(shapely.box(*raster.origin, *raster.end), cuts, raster, costs, site.turn)
+    surely, maybe, in_line = _trusted_lengths(cells.edges, lines).T
+    shared, lengths = cells.right >= 0, cells.lengths
+    gain = cells.integrate(costs, raster) @ np.array([1.0, -1.0])
+    np.add.at(gain, cells.left, IN_FRONT_GAIN_M * surely - UNSEEN_WALL_COST_M * lengths * ~shared)
+    np.add.at(gain, cells.right[shared], -BEHIND_COST_M * surely[shared])
+    border = (
+        UNSEEN_WALL_COST_M * np.maximum(lengths - SEEN_SAVING * maybe, 0) * (1 - IN_LINE_SAVING * in_line / lengths)
+    )
+    return cells.join(np.flatnonzero(minimum_cut(gain, cells.left[shared], cells.right[shared], border[shared])))
 
 
 def _trusted_lengths(borders: Floats, lines: list[WallLine]) -> Floats:
@@ -130,24 +115,3 @@ def _ceiling_heights(site: Site, storey: Storey) -> Floats:
         own = (z > storey.base.flat[pixels] + headroom) & (z < storey.top.flat[pixels])
         heights.flat[pixels[own]] = np.fmin(heights.flat[pixels[own]], z[own])
     return heights
-
-
-def _seen_air(site: Site, storey: Storey, walls: Mask) -> Mask:
-    """Where sightlines ran at a person's height, each as far as the first wall: past a window lies the garden."""
-    raster, sightlines = site.raster, site.skeleton.sightlines
-    eye = sightlines.origins[:, 2] - storey.base.flat[raster.index(sightlines.origins[:, :2])[0]]
-    own = np.flatnonzero((eye > 0.2) & (eye < 2.3))
-    own = np.random.default_rng(0).permutation(own)[:SIGHTLINES]
-    at, ends = sightlines.origins[own].astype(float), sightlines.ends[own]
-    lengths = np.linalg.norm((ends - at)[:, :2], axis=1)
-    step = (ends - at) * (raster.cell / np.maximum(lengths, 1e-6))[:, None]
-    left = (lengths - site.margin) // raster.cell
-    stops, count = raster.grow(walls, raster.cell), np.zeros(raster.shape, np.int32)
-    while len(at):
-        pixels, on_grid = raster.index(at[:, :2])
-        height = at[:, 2] - storey.base.flat[pixels]
-        going = on_grid & (left > 0) & ~stops.flat[pixels] & (height > 0)
-        count.flat[pixels[going & (at[:, 2] < storey.top.flat[pixels])]] += 1
-        at, step, left = at[going] + step[going], step[going], left[going] - 1
-    outdoors = raster.grow(raster.mark(site.skeleton.points[site.skeleton.labels == Label.OUTDOOR, :2]), 0.2)
-    return (count > 1) & ~(outdoors & ~np.logical_or.reduce([floor.plan for floor in storey.floors]))

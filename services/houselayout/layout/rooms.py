@@ -74,7 +74,7 @@ def _is_room(site: Site, storey: Storey, plan: FloorPlan, air: shapely.Polygon, 
     if floor.area < MIN_ROOM_M2 or grown(floor, -MIN_ROOM_WIDTH_M / 2).is_empty:
         return False
     pixels = site.raster.cells_in(floor)
-    if sum(f.plan.flat[pixels].mean() for f in storey.floors) < MIN_FLOORED_SHARE:
+    if storey.floored.flat[pixels].mean() < MIN_FLOORED_SHARE:
         return False
     roofed = plan.roofed.flat[pixels].mean()
     return not (plan.looked_up and roofed < OPEN_AIR[0] and _walled_share(site, plan, air) < OPEN_AIR[1])

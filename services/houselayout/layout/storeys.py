@@ -1,6 +1,7 @@
 """Levels, and storeys: the sets of levels that lie side by side and so share one plan."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -31,6 +32,11 @@ class Storey:
     seen: Mask  # where the scan has points on them
     base: Floats  # at each raster cell, the height of the nearest floor
     top: Floats  # the next storey's base, or infinity
+
+    @cached_property
+    def floored(self) -> Mask:
+        """With the floor that is taken to run on under objects."""
+        return np.asarray(np.logical_or.reduce([floor.plan for floor in self.floors]))
 
 
 def find_storeys(site: Site) -> list[Storey]:

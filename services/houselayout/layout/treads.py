@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 
 from houselayout.geometry.arrays import Floats
+from houselayout.geometry.planes import off_square
 from houselayout.geometry.regions import edges, grown
 from houselayout.geometry.spans import Span
 
@@ -83,7 +84,7 @@ def _runs(seen: dict[int, Floats], turn: float) -> list[_Run]:
 
 def _run_through(start: int, sides: dict[int, Span], seen: dict[int, Floats], turn: float) -> _Run | None:
     side = sides[start]
-    off = (side.angle - turn + np.pi / 4) % (np.pi / 2) - np.pi / 4
+    off = off_square(side.angle, turn)
     angle = side.angle - (off if abs(off) < SQUARE_RAD else 0)
     across = np.array([np.cos(angle), np.sin(angle)])
     own = seen[start] @ across

@@ -6,6 +6,7 @@ import numpy as np
 import shapely
 
 from houselayout.geometry.arrays import Floats
+from houselayout.layout.evidence import EYE_HEIGHT_M
 from houselayout.layout.extrusion import Face
 from houselayout.layout.site import Site
 from houselayout.layout.spaces import Space
@@ -15,7 +16,6 @@ SURE_WALL_SHARE = 0.6  # a room that nobody entered, and that has no way in, nee
 GLIMPSED_WALL_SHARE = 0.15
 SEEN_SIDE_M2 = 1.0
 SAME_SIDE_COSINE = np.cos(np.radians(45))
-EYE_HEIGHT_M = (0.2, 2.3)
 
 
 def ghost_rooms(site: Site, rooms: list[Space], observed: dict[Face, float], links: list[list[Space]]) -> set[Space]:

@@ -1,11 +1,12 @@
 """A storey's walls in plan: lines, and how surely each stretch of them bounds a room."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from houselayout.geometry.arrays import Floats, Mask
 from houselayout.geometry.crossings import open_above
+from houselayout.geometry.planes import off_square
 from houselayout.geometry.raster import Raster, runs
 from houselayout.layout.site import Site
 from houselayout.layout.storeys import Storey
@@ -15,22 +16,11 @@ STEP_M = 0.05
 SURE_HEIGHT_M = 0.4  # this much wall in a column, as over a door, is enough
 SLAB_M = 0.5  # a wall that comes this near the next floor reaches the ceiling
 WAIST_M = (0.3, 1.7)
-WIDEST_DOOR_M = 2.3
-HIGHEST_LINTEL_M = 2.35
-BEHIND_M = 0.7
 DOORWAY_M = 1.35
-DOORWAY_TRUST = 0.6
-OVER_DOOR_M = (2.15, 2.55)
-ANCHOR_M = 0.6
 FAINT_TRUST = 0.15
 SURE_M2 = 0.3
 NOISY_M = 0.01
 ASKEW_RAD = np.radians(2)
-UNIT_DEPTH_M = (0.3, 0.9)
-OVER_UNITS_M = (1.7, 2.1)
-UNIT_LENGTH_M = 1.2
-UNIT_END_COLUMNS = 12
-WORKTOP_M = (0.95, 1.45)
 MIN_LENGTH_M = 0.1
 LONG_WALL_M = 1.5
 MEETS_CEILING_M = 0.12
@@ -67,15 +57,11 @@ class WallLine:
         return [(self.along[a] - STEP_M / 2, self.along[b - 1] + STEP_M / 2) for a, b in runs(flags)]
 
 
-def find_wall_lines(site: Site, storey: Storey, ceiling: Floats, treads: Mask, indoors: Mask) -> list[WallLine]:
-    """`indoors` is where the storey has a ceiling, or would have one if the scan had looked up."""
+def find_wall_lines(site: Site, storey: Storey, ceiling: Floats) -> list[WallLine]:
+    """`ceiling` is its height at each raster cell, or nan. Until they are corrected, all that hangs is a beam."""
     low, high = storey.base.min(), storey.top.max()
     walls = [w for w in site.prototype.of("wall") if w.shape.bounds[3] > low and w.shape.bounds[1] < high]
-    lines = [line for wall in walls if (line := _line(site, storey, wall, ceiling))]
-    standing = site.raster.grow(barriers(site, [replace(w, trust=w.trust * ~w.beam) for w in lines]), STEP_M)
-    lines = [_without_beams(site, line, standing, indoors) for line in lines]
-    lines = [_without_units(site, line) for line in lines]
-    return [_bridge_doorways(site, line, standing, np.isfinite(ceiling) | treads) for line in lines]
+    return [line for wall in walls if (line := _line(site, storey, wall, ceiling))]
 
 
 def barriers(site: Site, lines: list[WallLine]) -> Mask:
@@ -113,68 +99,8 @@ def _line(site: Site, storey: Storey, wall: Polygon, ceiling: Floats) -> WallLin
 def _credibility(site: Site, wall: Polygon, area: float, meets_ceiling: bool) -> float:
     """Scraps count for little. Askew ones, and askew faces of a door leaf's size, count for nothing."""
     enough = SURE_M2 * (1 + site.skeleton.noise / NOISY_M)
-    off = (np.arctan2(wall.plane.normal[1], wall.plane.normal[0]) - site.turn + np.pi / 4) % (np.pi / 2) - np.pi / 4
+    off = off_square(wall.plane.azimuth, site.turn)
     left, _, right, _ = wall.seen.bounds
     if abs(off) > ASKEW_RAD and (area < 2 * enough or (right - left < DOORWAY_M and not meets_ceiling)):
         return 0.0
     return min(area / enough, 1.0)
-
-
-def _without_beams(site: Site, line: WallLine, standing: Mask, indoors: Mask) -> WallLine:
-    """Of what hangs from the ceiling with air below and room behind, only the lintel of a door is wall."""
-    beam = np.zeros_like(line.beam)
-    room_behind = site.raster.read(indoors, line.at(line.along, -BEHIND_M))
-    held = site.raster.read(site.raster.grow(standing, 2 * STEP_M), line.at(line.along))
-    for a, b in runs(line.beam):
-        door = (b - a) * STEP_M < WIDEST_DOOR_M and np.median(line.undersides[a:b]) < HIGHEST_LINTEL_M
-        door &= held[max(a - 5, 0) : a + 1].any() and held[b - 1 : b + 5].any()
-        # A wardrobe may hide the rest of a wall, so the air must be seen.
-        beam[a:b] = not door and room_behind[a:b].mean() > 0.5 and _passable(site, line, a, b, WAIST_M) > 0.5
-    return replace(line, trust=line.trust * ~beam, beam=beam)
-
-
-def _without_units(site: Site, line: WallLine) -> WallLine:
-    """The fronts of fitted units may reach the ceiling, but over the worktop one sees a long, low niche in them."""
-    if line.trust.sum() * STEP_M < UNIT_LENGTH_M:
-        return line
-    niche, high = (_crossed(site, line, band, UNIT_DEPTH_M) for band in (WORKTOP_M, OVER_UNITS_M))
-    through = _crossed(site, line, WORKTOP_M, (UNIT_DEPTH_M[1] + 0.5, np.inf))
-    trust = line.trust.copy()
-    for a, b in runs(np.convolve(niche, np.ones(5), "same") > 0):
-        if (b - a) * STEP_M > UNIT_LENGTH_M and (high | through)[a:b].mean() < 0.25:
-            trust[max(a - UNIT_END_COLUMNS, 0) : b + UNIT_END_COLUMNS] = 0
-    return replace(line, trust=trust)
-
-
-def _crossed(site: Site, line: WallLine, heights: tuple[float, float], depths: tuple[float, float]) -> Mask:
-    """The columns that sightlines enter between two heights above the floor, to end at such a depth behind."""
-    start = line.along[0] - STEP_M / 2
-    low, high = np.array([[start, line.base + heights[0]], [line.along[-1], line.base + heights[1]]])
-    found = site.air.crossings(line.wall.plane, low, high, site.margin)
-    depth = -line.wall.plane.distance(site.skeleton.sightlines.ends[found.segments])
-    columns = ((found.flat[(depth > depths[0]) & (depth < depths[1]), 0] - start) / STEP_M).astype(int)
-    return np.bincount(columns, minlength=len(line.along)) > 0
-
-
-def _passable(site: Site, line: WallLine, first: int, end: int, heights: tuple[float, float]) -> float:
-    """The share of a stretch's length that sightlines cross between two heights above the floor."""
-    start, stop = line.along[first], line.along[end - 1] + STEP_M / 2
-    low, high = np.array([[start, line.base + heights[0]], [stop, line.base + heights[1]]])
-    flat = site.air.crossings(line.wall.plane, low, high, site.margin).flat
-    return float((np.histogram(flat[:, 0], (end - first) // 3 + 1, (start, stop))[0] > 0).mean())
-
-
-def _bridge_doorways(site: Site, line: WallLine, standing: Mask, open_air: Mask) -> WallLine:
-    """Carries a wall over a door's width to the next wall, unless the gap was seen to be open up to the ceiling."""
-    own = line.trust > FAINT_TRUST
-    walled = own | site.raster.read(standing, line.at(line.along, 2 * STEP_M))
-    walled |= site.raster.read(standing, line.at(line.along)) & (np.convolve(own, np.ones(7), "same") == 0)
-    spanned = np.logical_and.reduce([site.raster.read(open_air, line.at(line.along, k * STEP_M)) for k in (1, -1, -2)])
-    trust, anchor = line.trust.copy(), round(ANCHOR_M / STEP_M)
-    for a, b in runs(~walled):
-        bounded = a > 0 and b < len(own) and (b - a) * STEP_M < DOORWAY_M and not line.beam[a:b].any()
-        anchored = max(own[max(a - anchor, 0) : a].sum(), own[b : b + anchor].sum()) >= 0.75 * anchor
-        if bounded and anchored and spanned[a:b].mean() < 0.5:
-            seen_open = site.skeleton.viewpoints_known and _passable(site, line, a, b, OVER_DOOR_M) > 0.3
-            trust[a:b] = np.maximum(trust[a:b], DOORWAY_TRUST * (not seen_open))
-    return replace(line, trust=trust)

@@ -1,4 +1,4 @@
-"""Per-job switches of the layout stages, saved with the result. The defaults are the product; the rest are ablations."""
+"""Switches of the layout stages, saved with the result. The defaults are the product; the rest are ablations."""
 
 from dataclasses import dataclass
 

@@ -3,6 +3,7 @@
 from houselayout.geometry.crossings import SegmentIndex
 from houselayout.model.parameters import Parameters
 from houselayout.model.prototype import Prototype
+from houselayout.model.rejections import no_room
 from houselayout.model.skeleton import Skeleton, air_margin
 from houselayout.prototype.holes import close_holes
 from houselayout.prototype.optimisation import optimise
@@ -13,6 +14,8 @@ from houselayout.prototype.tracing import trace
 def fit_prototype(skeleton: Skeleton, parameters: Parameters) -> Prototype:
     air = SegmentIndex(skeleton.sightlines.origins, skeleton.sightlines.ends)
     supports = find_planes(skeleton)
+    if not {"wall", "floor"} <= {support.kind for support in supports}:
+        raise no_room("It has no floor with walls around it")
     polygons = [trace(support, skeleton.spacing) for support in supports]
     if parameters.fit_prototype:
         polygons = optimise(polygons, supports, air, air_margin(skeleton.noise), parameters)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from houselayout.geometry.arrays import Floats
-from houselayout.geometry.planes import UP, Plane, fit_plane
+from houselayout.geometry.planes import UP, Plane, fit_plane, off_square
 from houselayout.geometry.raster import groups
 from houselayout.geometry.regions import heading
 from houselayout.geometry.spans import Span
@@ -117,10 +117,10 @@ def _square_up(support: Support, turn: float, slack: float) -> Plane:
     if level == 0:
         return plane
     points = _sample(support.points)
-    off = (np.arctan2(plane.normal[1], plane.normal[0]) - turn + np.pi / 4) % (np.pi / 2) - np.pi / 4
+    off = off_square(plane.azimuth, turn)
     half_length = np.ptp(plane.flatten(points)[:, 0]) / 2
     if abs(off) > SNAP_RAD or abs(off) * half_length * level > slack:
         return plane
-    angle = np.arctan2(plane.normal[1], plane.normal[0]) - off
+    angle = plane.azimuth - off
     centre = plane.lift(plane.flatten(points).mean(axis=0))
     return Plane.through(centre, np.array([level * np.cos(angle), level * np.sin(angle), plane.normal[2]]))

@@ -10,7 +10,7 @@ from houselayout.geometry.crossings import SegmentIndex
 from houselayout.geometry.raster import Raster
 from houselayout.model.rejections import no_room
 from houselayout.model.scan import Scan, Sightlines
-from houselayout.model.skeleton import Label, Skeleton
+from houselayout.model.skeleton import Flight, Label, Skeleton
 from houselayout.skeleton.ceilings import find_ceilings
 from houselayout.skeleton.climbs import find_climbs
 from houselayout.skeleton.floors import CELL_M, Floor, find_floors
@@ -26,52 +26,29 @@ from houselayout.skeleton.walls import find_recesses, find_walls
 INDOOR_REACH_M = 2.0  # from the nearest floor or ceiling
 BELOW_FLOOR_M = 0.2
 REGROW_RATIO = 1.3
+VIEWPOINTS = 50_000
 
 
 def extract_skeleton(scan: Scan) -> Skeleton:
     grid = Grid.around(scan.points, scan.spacing)
-    superpoints, patches = _segment(scan, grid)
-    if plane_tolerance(noise := roughness(scan, patches)) > REGROW_RATIO * plane_tolerance(scan.noise):
-        scan = replace(scan, noise=noise)
-        superpoints, patches = _segment(scan, grid)
-    if not patches:
-        raise no_room("It has no flat surface")
-    sightlines = scan.sightlines
-    if sightlines is None:
-        sightlines, patches = infer_sightlines(scan, grid, superpoints, patches)
+    scan, superpoints, patches = _segment(scan, grid)
+    sightlines, patches = (
+        (scan.sightlines, patches) if scan.sightlines else infer_sightlines(scan, grid, superpoints, patches)
+    )
+
     mirrors = find_mirrors(patches, scan.sightlines, scan.noise)
     ghosts = reflections(mirrors, scan.points, patches, scan.spacing)
-    if mirrors:
-        sightlines, patches = without_reflected(sightlines, mirrors), [p for p in patches if not ghosts[p.members[0]]]
-    if not len(sightlines.ends):
-        raise no_room("It has no floor with walls around it")
+    sightlines, patches = without_reflected(sightlines, mirrors), [p for p in patches if not ghosts[p.members[0]]]
 
     plan = Raster.around(scan.points[:, :2], max(CELL_M, grid.cell), INDOOR_REACH_M)
-    viewpoints = sightlines.origins[:: len(sightlines.origins) // 50_000 + 1]
-    floors = find_floors(patches, viewpoints, plan, scan.noise)
-    if not floors:
-        raise no_room("No floor can be seen in it")
+    floors = find_floors(patches, sightlines.origins[:: len(sightlines.origins) // VIEWPOINTS + 1], plan, scan.noise)
+    if not floors or not len(sightlines.ends):
+        raise no_room("It has no floor with walls around it")
     flights = find_flights(patches, floors, plan, grid, scan.noise)
     flights += find_climbs(np.reshape([camera.pose[:3, 3] for camera in scan.cameras], (-1, 3)), floors, flights)
-    air = SegmentIndex(sightlines.origins, sightlines.ends)
-    ceilings = find_ceilings(patches, floors, plan, scan.spacing)
-    walls = find_walls(patches, floors, ceilings, air, scan.noise)
 
-    # Where a patch is several of these, the later one holds.
-    found = {
-        Label.WALL: walls,
-        Label.CEILING: ceilings,
-        Label.RECESS: find_recesses(patches, walls),
-        Label.STAIRS: stair_body(patches, flights),
-        Label.FLOOR: [patch for floor in floors for patch in floor.patches],
-    }
-    labels = np.full(len(scan.points), Label.OBJECT, np.uint8)
-    for label, members in found.items():
-        for patch in members:
-            labels[patch.members] = label
-    _mark_outdoors(labels, scan.points, floors, plan)
+    labels = _labels(scan, patches, floors, flights, sightlines, plan)
     labels[ghosts] = Label.REFLECTION
-
     skeleton = Skeleton(
         points=scan.points,
         normals=_facing_the_air(scan, superpoints, patches, sightlines),
@@ -92,9 +69,38 @@ def extract_skeleton(scan: Scan) -> Skeleton:
     return with_votes(skeleton, patches, floors)
 
 
-def _segment(scan: Scan, grid: Grid) -> tuple[Ints, list[Patch]]:
+def _segment(scan: Scan, grid: Grid) -> tuple[Scan, Ints, list[Patch]]:
+    """Grown a second time, with the scan's noise raised, where its walls prove to bow."""
     superpoints = find_superpoints(scan, grid)
-    return superpoints, make_patches(scan.points, scan.normals, superpoints, scan.spacing)
+    patches = make_patches(scan.points, scan.normals, superpoints, scan.spacing)
+    if plane_tolerance(noise := roughness(scan, patches)) > REGROW_RATIO * plane_tolerance(scan.noise):
+        scan = replace(scan, noise=noise)
+        superpoints = find_superpoints(scan, grid)
+        patches = make_patches(scan.points, scan.normals, superpoints, scan.spacing)
+    if not patches:
+        raise no_room("It has no flat surface")
+    return scan, superpoints, patches
+
+
+def _labels(
+    scan: Scan, patches: list[Patch], floors: list[Floor], flights: list[Flight], sightlines: Sightlines, plan: Raster
+) -> Ints:
+    ceilings = find_ceilings(patches, floors, plan, scan.spacing)
+    walls = find_walls(patches, floors, ceilings, SegmentIndex(sightlines.origins, sightlines.ends), scan.noise)
+    # Where a patch is several of these, the later one holds.
+    found = {
+        Label.WALL: walls,
+        Label.CEILING: ceilings,
+        Label.RECESS: find_recesses(patches, walls),
+        Label.STAIRS: stair_body(patches, flights),
+        Label.FLOOR: [patch for floor in floors for patch in floor.patches],
+    }
+    labels = np.full(len(scan.points), Label.OBJECT, np.uint8)
+    for label, members in found.items():
+        for patch in members:
+            labels[patch.members] = label
+    _mark_outdoors(labels, scan.points, floors, plan)
+    return labels
 
 
 def _mark_outdoors(labels: Ints, points: Floats, floors: list[Floor], plan: Raster) -> None:

@@ -1,0 +1,89 @@
+"""Corrects wall lines by what is around them: beams and fitted units are no walls, and a doorway is one."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from houselayout.geometry.arrays import Mask
+from houselayout.geometry.raster import runs
+from houselayout.layout.site import Site
+from houselayout.layout.wall_lines import DOORWAY_M, FAINT_TRUST, STEP_M, WAIST_M, WallLine, barriers
+
+WIDEST_DOOR_M = 2.3
+HIGHEST_LINTEL_M = 2.35
+BEHIND_M = 0.7
+DOORWAY_TRUST = 0.6
+OVER_DOOR_M = (2.15, 2.55)
+ANCHOR_M = 0.6
+UNIT_DEPTH_M = (0.3, 0.9)
+OVER_UNITS_M = (1.7, 2.1)
+UNIT_LENGTH_M = 1.2
+UNIT_END_COLUMNS = 12
+WORKTOP_M = (0.95, 1.45)
+
+
+def in_context(site: Site, lines: list[WallLine], indoors: Mask, open_air: Mask) -> list[WallLine]:
+    """`indoors` is where a room is known to be, and `open_air` where no wall can run: under a ceiling, over a stair."""
+    standing = site.raster.grow(barriers(site, [replace(w, trust=w.trust * ~w.beam) for w in lines]), STEP_M)
+    lines = [_without_units(site, _without_beams(site, line, standing, indoors)) for line in lines]
+    return [_bridge_doorways(site, line, standing, open_air) for line in lines]
+
+
+def _without_beams(site: Site, line: WallLine, standing: Mask, indoors: Mask) -> WallLine:
+    """Of what hangs from the ceiling with air below and room behind, only the lintel of a door is wall."""
+    beam = np.zeros_like(line.beam)
+    room_behind = site.raster.read(indoors, line.at(line.along, -BEHIND_M))
+    held = site.raster.read(site.raster.grow(standing, 2 * STEP_M), line.at(line.along))
+    for a, b in runs(line.beam):
+        door = (b - a) * STEP_M < WIDEST_DOOR_M and np.median(line.undersides[a:b]) < HIGHEST_LINTEL_M
+        door &= held[max(a - 5, 0) : a + 1].any() and held[b - 1 : b + 5].any()
+        # A wardrobe may hide the rest of a wall, so the air must be seen.
+        beam[a:b] = not door and room_behind[a:b].mean() > 0.5 and _passable(site, line, a, b, WAIST_M) > 0.5
+    return replace(line, trust=line.trust * ~beam, beam=beam)
+
+
+def _without_units(site: Site, line: WallLine) -> WallLine:
+    """The fronts of fitted units may reach the ceiling, but over the worktop one sees a long, low niche in them."""
+    if line.trust.sum() * STEP_M < UNIT_LENGTH_M:
+        return line
+    niche, high = (_crossed(site, line, band, UNIT_DEPTH_M) for band in (WORKTOP_M, OVER_UNITS_M))
+    through = _crossed(site, line, WORKTOP_M, (UNIT_DEPTH_M[1] + 0.5, np.inf))
+    trust = line.trust.copy()
+    for a, b in runs(np.convolve(niche, np.ones(5), "same") > 0):
+        if (b - a) * STEP_M > UNIT_LENGTH_M and (high | through)[a:b].mean() < 0.25:
+            trust[max(a - UNIT_END_COLUMNS, 0) : b + UNIT_END_COLUMNS] = 0
+    return replace(line, trust=trust)
+
+
+def _crossed(site: Site, line: WallLine, heights: tuple[float, float], depths: tuple[float, float]) -> Mask:
+    """The columns that sightlines enter between two heights above the floor, to end at such a depth behind."""
+    start = line.along[0] - STEP_M / 2
+    low, high = np.array([[start, line.base + heights[0]], [line.along[-1], line.base + heights[1]]])
+    found = site.air.crossings(line.wall.plane, low, high, site.margin)
+    depth = -line.wall.plane.distance(site.skeleton.sightlines.ends[found.segments])
+    columns = ((found.flat[(depth > depths[0]) & (depth < depths[1]), 0] - start) / STEP_M).astype(int)
+    return np.bincount(columns, minlength=len(line.along)) > 0
+
+
+def _passable(site: Site, line: WallLine, first: int, end: int, heights: tuple[float, float]) -> float:
+    """The share of a stretch's length that sightlines cross between two heights above the floor."""
+    start, stop = line.along[first], line.along[end - 1] + STEP_M / 2
+    low, high = np.array([[start, line.base + heights[0]], [stop, line.base + heights[1]]])
+    flat = site.air.crossings(line.wall.plane, low, high, site.margin).flat
+    return float((np.histogram(flat[:, 0], (end - first) // 3 + 1, (start, stop))[0] > 0).mean())
+
+
+def _bridge_doorways(site: Site, line: WallLine, standing: Mask, open_air: Mask) -> WallLine:
+    """Carries a wall over a door's width to the next wall, unless the gap was seen to be open up to the ceiling."""
+    own = line.trust > FAINT_TRUST
+    walled = own | site.raster.read(standing, line.at(line.along, 2 * STEP_M))
+    walled |= site.raster.read(standing, line.at(line.along)) & (np.convolve(own, np.ones(7), "same") == 0)
+    spanned = np.logical_and.reduce([site.raster.read(open_air, line.at(line.along, k * STEP_M)) for k in (1, -1, -2)])
+    trust, anchor = line.trust.copy(), round(ANCHOR_M / STEP_M)
+    for a, b in runs(~walled):
+        bounded = a > 0 and b < len(own) and (b - a) * STEP_M < DOORWAY_M and not line.beam[a:b].any()
+        anchored = max(own[max(a - anchor, 0) : a].sum(), own[b : b + anchor].sum()) >= 0.75 * anchor
+        if bounded and anchored and spanned[a:b].mean() < 0.5:
+            seen_open = site.skeleton.viewpoints_known and _passable(site, line, a, b, OVER_DOOR_M) > 0.3
+            trust[a:b] = np.maximum(trust[a:b], DOORWAY_TRUST * (not seen_open))
+    return replace(line, trust=trust)

@@ -1,0 +1,67 @@
+"""Each of the paper's losses, alone, moves outlines the way that it should."""
+
+import numpy as np
+import pytest
+import shapely
+
+from houselayout.geometry.planes import UP, Plane
+from houselayout.model.parameters import Parameters
+from houselayout.model.prototype import Polygon
+from houselayout.prototype.fitting import fit_prototype
+from houselayout.prototype.losses import Weights, descend
+from houselayout.prototype.network import Network
+from houselayout.prototype.optimisation import pose_problem
+from houselayout.skeleton.extraction import extract_skeleton
+from tests.layout.sketches import box, scan, without
+
+FLOOR, WALL = Plane(UP, 0.0), Plane(np.array([0.0, -1.0, 0.0]), -1.0)
+NONE = np.zeros((0, 4))
+
+
+def polygon(kind, plane, shape):
+    return Polygon(kind, plane, shape, shape)
+
+
+def along_edge(x):
+    return np.array([(x, y, 0, 0) for y in np.linspace(0.1, 0.9, 12)])
+
+
+def optimised(polygons, surface=NONE, crossings=NONE, **weights):
+    network = Network.of(polygons)
+    weights = Weights(**{"prox": 0, "empty": 0, "connect": 0, "simple": 0} | weights)
+    vertices, losses = descend(pose_problem(network, surface, crossings), weights)
+    assert losses[-1] < losses[0]
+    return [p.shape for p in network.moved(vertices)]
+
+
+def test_prox_covers_the_points_outside():
+    (shape,) = optimised([polygon("floor", FLOOR, shapely.box(0, 0, 1, 1))], surface=along_edge(1.06), prox=1)
+    assert shape.bounds[2] == pytest.approx(1.07, abs=0.02)
+
+
+def test_empty_leaves_the_sightlines_outside():
+    (shape,) = optimised([polygon("floor", FLOOR, shapely.box(0, 0, 1, 1))], crossings=along_edge(0.94), empty=1)
+    assert shape.bounds[2] == pytest.approx(0.93, abs=0.02)
+
+
+def test_connect_closes_a_gap_and_the_corners_become_shared():
+    pair = [polygon("floor", FLOOR, shapely.box(0, 0, 1, 0.93)), polygon("wall", WALL, shapely.box(0, 0.07, 1, 2))]
+    floor, wall = optimised(pair, connect=5)
+    assert (floor.bounds[3], wall.bounds[1]) == pytest.approx((1, 0), abs=0.005)
+    assert len(Network.of([polygon("floor", FLOOR, floor), polygon("wall", WALL, wall)]).vertices) == 6
+
+
+def test_simple_flattens_a_dent():
+    dented = shapely.Polygon([(0, 0), (1, 0), (1, 1), (0.6, 1), (0.5, 0.9), (0.4, 1), (0, 1)])
+    (shape,) = optimised([polygon("floor", FLOOR, dented)], simple=2)
+    assert shape.convex_hull.area - shape.area < 0.3 * (dented.convex_hull.area - dented.area)
+
+
+def test_the_floor_runs_on_under_a_cupboard_and_the_wall_down_behind_it():
+    room = without(box((0, 0, 0), (5, 4, 2.6), "in"), (1, -1, -1), (3, 0.8, 0.9))
+    skeleton = extract_skeleton(scan(room, box((1, 0, 0), (3, 0.8, 0.9), "out", "xXYZ")))
+    for close in (True, False):
+        prototype = fit_prototype(skeleton, Parameters(close_holes=close))
+        for kind, hidden in (("floor", np.array([2, 0.4, 0])), ("wall", np.array([2, 0, 0.4]))):
+            (own,) = [p for p in prototype.of(kind) if abs(p.plane.distance(hidden)) < 0.01]
+            assert shapely.contains_xy(own.shape, *own.plane.flatten(hidden)) == close

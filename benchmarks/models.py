@@ -41,6 +41,7 @@ VARIANTS: dict[str, Callable[[Film], Engines]] = {
     "garbage": lambda _: Engines(GarbageDepth(), garbage_labels),
     "poor": lambda film: Engines(StandInDepth(film, error=0.14, bias=1.5), StandInLabels(film, wrong=0.4)),
 }
+ROOMS = {"one-room": 1, "two-rooms": 2, "house": None}
 COLUMNS = {
     "structures_f1@0.5": "Structures F1@0.5",
     "structures_average_f1": "Structures, average F1",
@@ -54,14 +55,14 @@ COLUMNS = {
 @click.command(help=__doc__.splitlines()[0], context_settings={"show_default": True})
 @click.option("--work", type=click.Path(file_okay=False, path_type=Path), required=True)
 @click.option("--seed", "seeds", multiple=True, default=[1000])
-@click.option("--rooms", default=3)
+@click.option("--size", type=click.Choice(list(ROOMS)), default="house")
 @click.option("--capture", "name", type=click.Choice(["video.mp4", "posed"]), default="video.mp4")
 @click.option("--variant", "variants", type=click.Choice(list(VARIANTS)), multiple=True, default=list(VARIANTS))
-def main(work: Path, seeds: Sequence[int], rooms: int, name: str, variants: Sequence[str]) -> None:
+def main(work: Path, seeds: Sequence[int], size: str, name: str, variants: Sequence[str]) -> None:
     print("| Models |", " | ".join(COLUMNS.values()), "|\n" + "|---" * (len(COLUMNS) + 1) + "|")
     results: dict[str, list[Scores]] = {variant: [] for variant in variants}
     for seed in seeds:
-        film, folder = plain_film(seed, rooms), work / f"{rooms}-{seed}-{name}"
+        film, folder = plain_film(seed, size), work / f"{size}-{seed}-{name}"
         if not (folder / "truth.json").exists():
             write_building(film.building, folder, [name], shoot=film.shoot)
         capture = read_capture(folder / name, folder / "scratch")
@@ -75,8 +76,10 @@ def main(work: Path, seeds: Sequence[int], rooms: int, name: str, variants: Sequ
         print_row(f"{variant}, mean", mean_scores(each))
 
 
-def plain_film(seed: int, rooms: int) -> Film:
-    return Film(build(seed, Design(rooms=rooms, features=frozenset({"mirrors"}))), Shoot(finish="plain"))
+def plain_film(seed: int, size: str) -> Film:
+    return Film(
+        build(seed, Design(levels=1, rooms=ROOMS[size], features=frozenset({"mirrors"}))), Shoot(finish="plain")
+    )
 
 
 def scores_with(engines: Engines, capture: Capture, posed: Posed, folder: Path, variant: str) -> Scores:

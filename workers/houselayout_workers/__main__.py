@@ -4,6 +4,7 @@ import sys
 
 import click
 
+from houselayout_workers.models import prepare_models
 from houselayout_workers.worker import work_on_calls, work_on_jobs
 
 
@@ -12,7 +13,7 @@ from houselayout_workers.worker import work_on_calls, work_on_jobs
 def main(queue: str) -> None:
     """gpu reconstructs, on the CPU where there is no GPU; cpu lays out; quick corrects and finds routes."""
     if queue == "gpu":
-        work_on_jobs("gpu", [sys.executable, "-m", "houselayout_workers.stages.reconstruct"])
+        work_on_jobs("gpu", [sys.executable, "-m", "houselayout_workers.stages.reconstruct"], prepare_models)
     elif queue == "cpu":
         work_on_jobs("cpu", [sys.executable, "-m", "houselayout_workers.stages.lay_out"])
     else:

@@ -22,9 +22,10 @@ CALL_THREADS = 8
 logger = logging.getLogger(__name__)
 
 
-def work_on_jobs(queue: JobQueue, stage: Sequence[str]) -> None:
+def work_on_jobs(queue: JobQueue, stage: Sequence[str], prepare: Callable[[], None] = lambda: None) -> None:
     """`stage` is the command of the child process that does each job's computing."""
     settings, backends = _start()
+    prepare()
     with closing(Runner(settings, backends, queue, stage)) as runner:
 
         def wake() -> None:

@@ -22,6 +22,8 @@ COMMANDS: list[str] = [
     "route",
     "simulate",
     "marker",
+    "models",
+    "doctor",
 ]
 
 EXIT_FAILED = 1

@@ -43,11 +43,21 @@ class Engines:
         except Exception as error:
             self.faults[job] = str(error).strip().partition("\n")[0] or type(error).__name__
             if job in self.required:
-                raise ModelUnavailable(f"HOUSELAYOUT_REQUIRE_MODELS has {job}: {self.state(job)}.") from error
+                raise ModelUnavailable(
+                    f"HOUSELAYOUT_REQUIRE_MODELS has {job}, which cannot be met. {self.state(job)}."
+                ) from error
 
     def state(self, job: Job) -> str:
-        name = self.names.get(job, "none")
-        return f"{name}: not used, as {self.faults[job]}" if job in self.faults else name
+        fault = f"not used, as {self.faults[job]}" if job in self.faults else ""
+        return ": ".join(filter(None, (self.names.get(job), fault)))
+
+    def report(self) -> dict[str, str]:
+        """For the operator."""
+        report: dict[str, str] = {job: self.state(job) for job in JOBS}
+        for job, model in (("depth", self.depth), ("labels", self.labels)):
+            if device := getattr(model, "device", None):
+                report[job] += f", on {device}"
+        return report
 
     def for_result(self) -> dict[str, str]:
         return {RESULT_KEYS[job]: self.state(job) for job in self.names}

@@ -22,6 +22,7 @@ SIZE_STEP_PX = 32
 
 class _Network:
     def __init__(self, model_class: Any, processor: Any, folder: Path) -> None:
+        transformers.logging.disable_progress_bar()
         self.processor = processor
         self.model, report = model_class.from_pretrained(folder, dtype=torch.float32, output_loading_info=True)
         # Such a model would run, with a head of random numbers.

@@ -30,6 +30,7 @@ class ModelSettings(BaseSettings):
 
     depth_model: str = "auto"
     label_model: str = "auto"
+    object_model: str = "auto"
     splats: bool = True  # wherever there is CUDA
     require_models: Annotated[tuple[Job, ...], NoDecode, BeforeValidator(_split)] = ()
     download_models: bool | None = None

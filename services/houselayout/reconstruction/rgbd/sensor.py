@@ -15,6 +15,7 @@ from houselayout.model.scan import Scan
 from houselayout.model.views import Camera
 from houselayout.reconstruction.fusion import fuse
 from houselayout.reconstruction.gravity import find_up
+from houselayout.reconstruction.learned.sensed import label_frames
 from houselayout.reconstruction.placing import place, stated_up
 from houselayout.reconstruction.rgbd.drift import remove_drift
 from houselayout.reconstruction.rgbd.keyframes import Keyframes, check_depth, choose_keyframes
@@ -52,17 +53,21 @@ def reconstruct_rgbd(capture: Capture, options: Options, progress: Progress) -> 
     ]
     reach = max(PHONE_RANGE_M, RANGE_IN_USUAL_DEPTHS * usual_depth * units.metres * (capture.up is None))
     samples = fuse(views, part(progress, 0.45, 0.95), metres_per_unit=units.metres, max_depth_m=reach)
+    up = find_up(samples, np.array([view.camera.pose for view in views]), hint)
+    sightings, labeller = label_frames(capture.frames, views, up, part(progress, 0.95, 1))
     return place(
         samples,
-        find_up(samples, np.array([view.camera.pose for view in views]), hint),
+        up,
         units.metres,
         units.scale,
         cameras=[cameras[index] for index in keyframes.listed],
+        sightings=sightings,
         warnings=[*keyframes.notes, *agreement.notes, *units.notes, *drift_notes],
         engines={
             "poses": "given, with drift removed" if drift_notes else "given",
             "depth": "sensor",
             "surface": "fusion",
+            **labeller,
         },
     )
 

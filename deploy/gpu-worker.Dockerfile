@@ -10,11 +10,12 @@ RUN apt-get update \
 ENV PATH=/opt/houselayout/bin:$PATH
 
 # Dependencies come first, so that a change of the code does not install them again.
+ARG UV_COMPILE_BYTECODE=1
 WORKDIR /src
 COPY pyproject.toml requirements.lock ./
 RUN --mount=type=cache,target=/root/.cache \
     pip install --constraint requirements.lock uv \
-    && uv pip install --python /opt/houselayout --compile-bytecode --link-mode copy \
+    && uv pip install --python /opt/houselayout --link-mode copy \
         --constraint requirements.lock --requirement pyproject.toml --all-extras \
         "cuda-toolkit[cccl,crt,nvcc,nvvm]"
 
@@ -25,7 +26,7 @@ RUN [ -z "$TORCH_CUDA_ARCH_LIST" ] || python -P services/houselayout/reconstruct
 
 COPY . .
 RUN --mount=type=cache,target=/root/.cache \
-    uv pip install --python /opt/houselayout --compile-bytecode --link-mode copy --no-deps .
+    uv pip install --python /opt/houselayout --link-mode copy --no-deps .
 
 USER 10001
 WORKDIR /home/houselayout

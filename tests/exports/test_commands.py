@@ -34,6 +34,14 @@ def test_corrections_keep_the_earlier_layouts(result):
     assert layout["doors"][2]["swing"] == {"hinge": "end", "into": "garage"}
     assert (result / "revisions" / "1.json").read_text() == paper_house().model_dump_json()
     assert (result / "revisions" / "2.json").exists()
+    assert run("export", result / "revisions" / "1.json", "-o", result).exit_code == 0
+    assert json.loads((result / "revisions" / "3.json").read_bytes()) == layout
+
+
+def test_a_layout_that_lacks_a_room_is_refused(result):
+    (result / "layout.json").write_text(paper_house().model_copy(update={"rooms": []}).model_dump_json())
+    outcome = run("export", result)
+    assert (outcome.exit_code, "refers to 'attic'" in outcome.output) == (2, True)
 
 
 @pytest.mark.parametrize(

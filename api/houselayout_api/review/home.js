@@ -28,7 +28,7 @@ async function addPage(list, cursor) {
 }
 
 export function optionFields(options = {}) {
-  const among = (...values) => [["", "Find out"], ...values.map((value) => [value, value])];
+  const among = (...values) => [["", "Auto"], ...values.map((value) => [value, value])];
   return [
     numberField("Camera, m", "camera_height", options.camera_height ?? "", { required: false }),
     numberField("Ceiling, m", "ceiling_height", options.ceiling_height ?? "", { required: false }),

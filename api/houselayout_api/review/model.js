@@ -6,6 +6,7 @@ const [CLICK_PX, FIELD_DEG, MAX_SCAN_POINTS] = [5, 35, 600_000];
 const [BELOW_FLOOR_M, HEAD_HEIGHT_M] = [0.1, 2.0];
 const FROM = new three.Vector3(0.45, 1.05, 0.85).normalize();
 const EDGES = new three.LineBasicMaterial({ color: 0x39424d, transparent: true, opacity: 0.4 });
+const OTHER_FLOOR = new three.MeshStandardMaterial({ color: 0xe3d8c3 }); // so that a gallery shows against the floor below
 const SELECTED = new three.MeshStandardMaterial({ color: 0x4f8fe8 });
 
 export class ModelView {
@@ -39,7 +40,8 @@ export class ModelView {
     this.building = scene.children[0];
     this.faces = this.building.getObjectsByProperty("isMesh", true);
     for (const face of this.faces) {
-      face.userData.finish = face.material;
+      const upper = this.building.children.indexOf(face.parent.parent) % 2 === 1 && face.material.name === "floor";
+      face.userData.finish = upper ? OTHER_FLOOR : face.material;
       if (face.userData.kind !== "ceiling")
         face.add(new three.LineSegments(new three.EdgesGeometry(face.geometry, 20), EDGES));
     }

@@ -43,7 +43,10 @@ function rooms(review) {
     [el("b", {}, level.name), el("b", {}, layout.area(level.area))],
     ...layout.areas.rooms
       .filter((room) => room.level === level.id)
-      .map(({ id, name, area }) => [button(name, () => review.select({ kind: "room", id })), layout.area(area)]),
+      .map(({ id, name, area }) => [
+        [button(name, () => review.select({ kind: "room", id })), el("span", { className: "muted" }, ` ${id}`)],
+        layout.area(area),
+      ]),
   ]);
   return el("p", {}, table(rows));
 }

@@ -38,7 +38,12 @@ export class Review {
   }
 
   async open(show) {
-    this.model = await import("./model.js")
+    const viewer = import("./model.js");
+    this.canReadScan = await viewer.then(
+      () => true,
+      () => false,
+    );
+    this.model = await viewer
       .then(
         ({ ModelView }) =>
           new ModelView(
@@ -120,8 +125,7 @@ export class Review {
     this.tools.replaceChildren(...this.toolGroups());
     this.hint.replaceChildren(
       HINTS[this.measuring ? "measuring" : this.mode],
-      el("span", { className: "swatch" }),
-      "Inferred,\u00a0not\u00a0seen",
+      el("span", { className: "key" }, el("span", { className: "swatch" }), "Inferred, not seen"),
     );
     this.aside.replaceChildren(...[selectionPanel(this), ...panels(this)].filter(Boolean));
     if (selection) this.aside.scrollTop = 0;
@@ -134,7 +138,7 @@ export class Review {
   }
 
   hasScan() {
-    return this.capture.files.includes("mesh.ply") && this.model !== null;
+    return this.capture.files.includes("mesh.ply") && this.canReadScan;
   }
 
   scan() {

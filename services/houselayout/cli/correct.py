@@ -7,7 +7,7 @@ from typing import IO, TYPE_CHECKING, Any, get_args
 
 import click
 
-from houselayout.cli.results import first_fault, read_layout, result_argument
+from houselayout.cli.results import first_fault, keep_revision, read_layout, result_argument
 
 if TYPE_CHECKING:
     from houselayout_shared.contracts.corrections import Correction
@@ -48,7 +48,7 @@ def correct(result: Path, words: tuple[str, ...], file: IO[str] | None, out: Pat
     if bool(words) == bool(file):
         raise click.UsageError("Give either operations or --file.")
     graph, out = apply(read_layout(result), _corrections(words, file)), out or result.parent
-    _keep_revision(out)
+    keep_revision(out, graph)
     export(graph, out)
     for name in SCAN_FILES:
         if (result.parent / name).is_file() and not out.samefile(result.parent):
@@ -83,11 +83,3 @@ def _operations(words: tuple[str, ...]) -> list[dict[str, Any]]:
         earlier = operations[-1].get(outer)
         operations[-1][outer] = {**(earlier if isinstance(earlier, dict) else {}), inner: value} if inner else value
     return operations
-
-
-def _keep_revision(out: Path) -> None:
-    if (out / "layout.json").is_file():
-        folder = out / "revisions"
-        folder.mkdir(exist_ok=True)
-        last = max((int(file.stem) for file in folder.glob("*.json") if file.stem.isdecimal()), default=0)
-        shutil.copyfile(out / "layout.json", folder / f"{last + 1}.json")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from houselayout.cli.results import read_layout, result_argument
+from houselayout.cli.results import keep_revision, read_layout, result_argument
 
 
 @click.command()
@@ -18,5 +18,6 @@ def export(result: Path, out: Path | None, imperial: bool | None) -> None:
     graph, out = read_layout(result), out or result.parent
     if imperial is not None:
         graph = graph.model_copy(update={"plan_units": "imperial" if imperial else "metric"})
+    keep_revision(out, graph)
     write_files(graph, out)
     click.echo(f"Results are in {out}")

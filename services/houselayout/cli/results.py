@@ -1,5 +1,6 @@
 """The RESULT argument: a folder that `run` or `submit` wrote, or its layout.json."""
 
+import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,9 +28,28 @@ def read_layout(file: Path) -> "SceneGraph":
     from houselayout_shared.contracts.scene_graph import SceneGraph
 
     try:
-        return SceneGraph.model_validate_json(file.read_text(encoding="utf-8-sig", errors="replace"))
+        graph = SceneGraph.model_validate_json(file.read_text(encoding="utf-8-sig", errors="replace"))
     except ValidationError as error:
         raise click.UsageError(f"{file} is not a layout: {first_fault(error)}") from error
+    if missing := _dangling(graph):
+        raise click.UsageError(f"{file} is not a layout: it refers to {min(missing)!r}, which it does not hold.")
+    return graph
+
+
+def keep_revision(out: Path, successor: "SceneGraph") -> None:
+    """Copies the folder's layout to revisions/, if another is about to take its place."""
+    file, folder = out / "layout.json", out / "revisions"
+    if file.is_file() and file.read_bytes() != successor.model_dump_json().encode():
+        folder.mkdir(exist_ok=True)
+        last = max((int(kept.stem) for kept in folder.glob("*.json") if kept.stem.isdecimal()), default=0)
+        shutil.copyfile(file, folder / f"{last + 1}.json")
+
+
+def _dangling(graph: "SceneGraph") -> set[str]:
+    links = (graph.doors, graph.windows, graph.openings, graph.voids, graph.stairs)
+    rooms = {room for group in links for link in group for room in link.rooms} | {s.room for s in graph.surfaces}
+    levels = {room.level for room in graph.rooms} | {level for stair in graph.stairs for level in stair.levels}
+    return (rooms - {room.id for room in graph.rooms}) | (levels - {level.id for level in graph.levels})
 
 
 def first_fault(error: "ValidationError") -> str:

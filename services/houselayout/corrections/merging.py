@@ -8,7 +8,7 @@ from shapely import Polygon
 from houselayout.corrections import sections
 from houselayout.corrections.apertures import without_apertures
 from houselayout.corrections.fusing import fused
-from houselayout.corrections.lookup import changed, find, refusal, replaced
+from houselayout.corrections.lookup import Identified, changed, find, refusal, replaced
 from houselayout.corrections.rewiring import reassigned, with_surfaces
 from houselayout.corrections.sections import BESIDE_M, TOUCH_M, Cover
 from houselayout.geometry.flats import Slope
@@ -45,9 +45,11 @@ def merge_rooms(graph: SceneGraph, edit: MergeRooms) -> SceneGraph:
         raise refusal(f"Rooms {room.id} and {other.id} are not two neighbours on one level.")
     if (step := abs(interior.floor_heights[room.id] - interior.floor_heights[other.id])) > MAX_FLOOR_STEP_M:
         raise refusal(f"The floors of rooms {room.id} and {other.id} are {step:.2f} m apart in height.")
-    surfaces = [*_opened(interior, (room.id, other.id), seams), *_patches(interior, room.id, other.id, seams, floor)]
+    bridge = minus(floor, union([interior.footprints[room.id], interior.footprints[other.id]]))
+    surfaces = list(_opened(interior, (room.id, other.id), seams, bridge))
+    surfaces += _patches(interior, room.id, other.id, seams, floor, bridge)
     graph = with_surfaces(graph, {room.id, other.id}, fused([changed(one, room=room.id) for one in surfaces]))
-    links = (*interior.apertures, *graph.voids, *graph.stairs)
+    links: tuple[Identified, ...] = (*interior.apertures, *graph.voids, *graph.stairs)
     graph = reassigned(graph, other.id, {link.id: room.id for link in links})
     rooms = replaced(graph.rooms, sections.with_footprint(room, pieces(floor)[0]))
     return changed(graph, rooms=[one for one in rooms if one.id != other.id])
@@ -74,12 +76,13 @@ def _merged_floor(first: Region, second: Region, seams: list[Seam]) -> Region:
     return union([joined, *corners]).simplify(BESIDE_M / 10)
 
 
-def _opened(interior: Interior, rooms: tuple[str, str], seams: list[Seam]) -> Iterator[Surface]:
-    """The rooms' surfaces, less the faces of the wall that goes."""
+def _opened(interior: Interior, rooms: tuple[str, str], seams: list[Seam], bridge: Region) -> Iterator[Surface]:
+    """The rooms' surfaces, less the faces and free ends of the wall that goes."""
     sides = [side for seam in seams for side in (seam.near, seam.far)]
     for surface in (surface for room in rooms for surface in interior.surfaces[room]):
         face = interior.faces.get(surface.id)
         gone = [face.span.overlap(side) for side in sides if face and face.span.shared_length(side, TOUCH_M) > TOUCH_M]
+        gone += sections.stretches(face.span, bridge, -BESIDE_M) if face else []
         if face and gone:
             left = minus(sections.elevation(face), union(sections.between(*stretch) for stretch in gone))
             yield from sections.upright_surfaces(surface, face.span, left)
@@ -87,14 +90,15 @@ def _opened(interior: Interior, rooms: tuple[str, str], seams: list[Seam]) -> It
             yield surface
 
 
-def _patches(interior: Interior, room: str, other: str, seams: list[Seam], floor: Region) -> Iterator[Surface]:
+def _patches(
+    interior: Interior, room: str, other: str, seams: list[Seam], floor: Region, bridge: Region
+) -> Iterator[Surface]:
     """Floor, ceiling and wall ends where the wall stood, and a step where the two ceilings differ."""
 
     def unseen(kind: SurfaceKind) -> Surface:
         return Surface(id="", room=room, kind=kind, outer=[], observed=0)
 
-    height, rooms = interior.floor_heights[room], union([interior.footprints[room], interior.footprints[other]])
-    bridge = minus(floor, rooms)
+    height = interior.floor_heights[room]
     near, far = sections.covers(interior, room), sections.covers(interior, other)
     roof = list(_carried_over(near, seams, bridge))
     yield from sections.lying_surfaces(unseen("floor"), Slope((0, 0), height), bridge)
@@ -104,12 +108,15 @@ def _patches(interior: Interior, room: str, other: str, seams: list[Seam], floor
         yield from sections.upright_surfaces(unseen("wall"), edge, sections.section(edge, roof, height))
     inner = [edge for region, _ in roof for edge in edges(region)]
     for span in [seam.far for seam in seams] + [edge for edge in inner if not _on_a_side(edge, seams)]:
-        left, right = (sections.section(span, near + roof + far, height, side * BESIDE_M) for side in (1, -1))
-        if not left.is_empty and not right.is_empty:
-            yield from sections.upright_surfaces(unseen("wall"), span, minus(left, right))
-            backward = Span(span.end, span.start)
-            left, right = (sections.section(backward, near + roof + far, height, side * BESIDE_M) for side in (1, -1))
-            yield from sections.upright_surfaces(unseen("wall"), backward, minus(left, right))
+        yield from _step(unseen("wall"), span, near + roof + far, height)
+
+
+def _step(like: Surface, span: Span, overhead: list[Cover], floor: float) -> Iterator[Surface]:
+    """Between the ceilings on the span's two sides, facing the higher."""
+    for way in (span, Span(span.end, span.start)):
+        left, right = (sections.section(way, overhead, floor, side * BESIDE_M) for side in (1, -1))
+        if not right.is_empty:
+            yield from sections.upright_surfaces(like, way, minus(left, right))
 
 
 def _on_a_side(edge: Span, seams: list[Seam]) -> bool:

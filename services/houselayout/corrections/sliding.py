@@ -75,9 +75,10 @@ def slid(interior: Interior, line: WallLine, shift: Shift) -> SceneGraph:
         return (*line.axis.at(line.axis.along(point), across + shift(across)), point[2])
 
     def corner(rooms: tuple[str, ...], point: Point3) -> Point3:
-        near = [plane for room in rooms if line.holds(room, point) for plane in planes[room]]
-        moves = any(line.holds(room, point) for room in rooms)
-        return _run_along(point, line.axis, shift(line.axis.across(point)), near) if moves else point
+        if not any(line.holds(room, point) for room in rooms):
+            return point
+        near = [plane for room in planes if line.holds(room, point) for plane in planes[room]]
+        return _run_along(point, line.axis, shift(line.axis.across(point)), near)
 
     def on_floor(room: str, point: Point3) -> Point3:
         return corner((room,), (point[0], point[1], interior.floor_heights[room]))

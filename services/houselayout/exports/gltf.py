@@ -15,7 +15,7 @@ from houselayout.model.stairways import steps_of
 from houselayout_shared.contracts.scene_graph import Aperture, Stair, Surface
 
 MAX_RISER_M = 0.25
-NO_TRIANGLES = np.zeros((0, 3, 3))
+NO_TRIANGLES: Floats = np.zeros((0, 3, 3))
 MATERIALS = {
     material.name: material
     for material in (

@@ -20,7 +20,7 @@ def area_vector(ring: Ring) -> Floats:
     points = points - points[:1]
     products = points[:-1].T @ points[1:]
     twist = products - products.T
-    return np.array([twist[1, 2], twist[2, 0], twist[0, 1]]) / 2
+    return np.array([twist[1, 2] / 2, twist[2, 0] / 2, twist[0, 1] / 2])
 
 
 @dataclass(frozen=True)
@@ -49,10 +49,12 @@ class Flat:
         return region_of(self.flatten(outer).tolist(), [self.flatten(hole).tolist() for hole in holes])
 
     def flatten(self, points: Ring) -> Floats:
-        return (np.array(points, dtype=float).reshape(-1, 3) - self.origin) @ self.axes.T
+        flat: Floats = (np.array(points, dtype=float).reshape(-1, 3) - self.origin) @ self.axes.T
+        return flat
 
     def lift(self, points: Floats | Ring) -> Floats:
-        return np.asarray(points) @ self.axes + self.origin
+        lifted: Floats = np.asarray(points) @ self.axes + self.origin
+        return lifted
 
     def triangles(self, region: Region) -> Floats:
         """(t, 3, 3), counter-clockwise seen from the normal's side."""

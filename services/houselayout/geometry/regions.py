@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
 import shapely
@@ -15,7 +16,7 @@ MIN_PIECE_M2 = 1e-6
 MITRE_LIMIT = 3.0
 SAME_HEADING_RAD = math.radians(2)
 
-Region = Geometry
+Region: TypeAlias = Geometry
 Ring = Sequence[Sequence[float]]
 
 

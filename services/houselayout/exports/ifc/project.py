@@ -24,7 +24,7 @@ def layout_ifc(interior: Interior, storeys: list[Storey], report: AreaReport) ->
         elements.fill([room for room in report.rooms if room.level == level.id], above)
         levels.append(elements.entity)
     writer.aggregate(building, levels)
-    return str(writer.file.to_string()).encode()
+    return str(writer.file.to_string()).encode()  # type: ignore[no-untyped-call]
 
 
 def _building(writer: Writer, name: str) -> Entity:

@@ -93,8 +93,8 @@ def wall_prisms(
     if above and common(solid.plan, above[0]).area > solid.plan.area / 2:
         return [upright(solid.plan, base, above[1])]
     if solid.run is None:
-        tops = [face.top for run in storey.runs for face in run.faces if run.body.dwithin(solid.plan, SLIVER_M)]
-        return [upright(solid.plan, base, min(tops, default=elevation + DEFAULT_HEADROOM_M))]
+        heights = [face.top for run in storey.runs for face in run.faces if run.body.dwithin(solid.plan, SLIVER_M)]
+        return [upright(solid.plan, base, min(heights, default=elevation + DEFAULT_HEADROOM_M))]
     span, reach = solid.run.span, solid.plan.envelope.length
     tops = list(_top_edge(solid.run))
     if len(tops) == 1:

@@ -14,7 +14,19 @@ from shapely import LinearRing, is_ccw
 from houselayout.exports.areas.report import AreaReport, LevelFigures, RoomFigures
 from houselayout.exports.plan.dimensions import FIGURE_MM
 from houselayout.exports.plan.drawing import Drawings
-from houselayout.exports.plan.marks import CAP_HEIGHT, DASH_MM, Arc, Dimension, Layer, Line, Mark, Shape, Text, placed
+from houselayout.exports.plan.marks import (
+    CAP_HEIGHT,
+    DASH_MM,
+    Arc,
+    Dimension,
+    Layer,
+    Line,
+    Mark,
+    Shape,
+    Text,
+    placed,
+    readable,
+)
 from houselayout.geometry.spans import XY
 from houselayout.model.units import area_text
 from houselayout_shared.contracts.scene_graph import PlanUnits
@@ -116,7 +128,8 @@ def _add(space: Modelspace, mark: Mark, rooms: dict[str, RoomFigures], lettered:
 
 def _add_dimension(space: Modelspace, mark: Dimension, text: str) -> None:
     span, layer = mark.span, mark.layer.value.cad_name
-    start, end = span.at(0, mark.reach[0]), span.at(span.length, mark.reach[1])
+    ends = [span.at(0, mark.reach[0]), span.at(span.length, mark.reach[1])]
+    start, end = ends if readable(span) == span else ends[::-1]  # the figure stands left of the way they run
     angle = math.degrees(mark.label.angle)
     space.add_linear_dim(
         span.start, start, end, text=text, angle=angle, dimstyle=APP, dxfattribs={"layer": layer}

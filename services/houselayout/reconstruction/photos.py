@@ -10,6 +10,7 @@ from houselayout.model.capture import Capture
 from houselayout.model.progress import Progress, part
 from houselayout.model.scan import Scan, Sightings
 from houselayout.reconstruction import advice
+from houselayout.reconstruction.coherence import check_coherence
 from houselayout.reconstruction.gravity import find_up
 from houselayout.reconstruction.heights import camera_height, ceiling_height
 from houselayout.reconstruction.learned.engines import Engines, load_engines
@@ -20,6 +21,9 @@ from houselayout.reconstruction.poses.posed import Posed
 from houselayout.reconstruction.scale.choice import Cues, choose_scale
 from houselayout.reconstruction.scale.marker import marker_scale
 from houselayout.reconstruction.scale.priors import assumed_scale, with_furnishings
+from houselayout.reconstruction.sightings.objects import Detector, find_objects
+from houselayout.reconstruction.sightings.outlines import find_outlines
+from houselayout.reconstruction.stereo.carving import carve
 from houselayout.reconstruction.stereo.depth import best_device, completed_depths, fused, matched_depths
 from houselayout.reconstruction.stereo.partners import choose_partners
 from houselayout.reconstruction.stereo.plain import surface_directions
@@ -45,6 +49,7 @@ def reconstruct_photos(
 def survey_of(capture: Capture, posed: Posed, progress: Progress, models: Engines | None = None) -> Survey:
     models = models or load_engines()
     warnings = advice.check_poses(posed)
+    engines = {"poses": posed.engine, "depth": f"plane sweep on {best_device()}"}
     partners = choose_partners(posed)
     if len(partners) < advice.MIN_CAMERAS:
         raise advice.no_parallax()
@@ -54,19 +59,29 @@ def survey_of(capture: Capture, posed: Posed, progress: Progress, models: Engine
     up = find_up(samples, poses, capture.up)
     rough = assumed_scale(camera_height(samples, up, poses), None, posed.rough_metres_per_unit)
 
-    depths = completed_depths(posed, partners, matched, surface_directions(samples.normals), part(progress, 0.5, 0.7))
-    learned = with_models(models, posed, partners, matched, depths, up, rough.metres_per_unit, part(progress, 0.7, 0.9))
-    depths, samples = learned.depths, learned.samples
+    depths = completed_depths(posed, partners, matched, surface_directions(samples.normals), part(progress, 0.5, 0.6))
+    learned = with_models(models, posed, partners, matched, depths, up, rough.metres_per_unit, part(progress, 0.6, 0.8))
+    carved = carve(learned.samples, learned.depths, rough.metres_per_unit)
+    depths, samples = learned.depths, carved.samples
     up = find_up(samples, poses, up)
+    shots = [posed.shots[each.shot] for each in partners]
+    warnings += check_coherence(carved, [shot.camera for shot in shots], up)
+
     heights = camera_height(samples, up, poses), ceiling_height(samples, up)
-    sightings = Sightings(votes=learned.votes)
-    assumed = with_furnishings(assumed_scale(*heights, rough.metres_per_unit), samples, up, sightings.frames)
+    rough = assumed_scale(*heights, rough.metres_per_unit)
+    metres_per_unit = rough.metres_per_unit if capture.up is None else 1.0
+    progress("finding doors and windows", 0.8)
+    sightings = Sightings(frames=find_outlines(samples, up, shots, depths, metres_per_unit), votes=learned.votes)
+    if detector := Detector.load():
+        points, names = find_objects(detector, shots, depths, up, metres_per_unit, part(progress, 0.85, 0.95))
+        sightings = replace(sightings, object_points=points, object_names=names)
+        engines["objects"] = detector.name
+
+    assumed = with_furnishings(rough, samples, up, sightings.frames)
     marker = marker_scale(posed.shots, assumed.metres_per_unit, part(progress, 0.95, 1))
     cues = Cues(assumed, *heights, marker, sensor=None if capture.up is None else 1.0, model=learned.scale)
-    engines = {"poses": posed.engine, "depth": f"plane sweep on {best_device()}"} | models.for_result()
-    return Survey(
-        samples, posed.cameras, sightings, Findings(up=tuple(up), cues=cues, warnings=warnings, engines=engines)
-    )
+    findings = Findings(up=tuple(up), cues=cues, warnings=warnings, engines=engines | models.for_result())
+    return Survey(samples, posed.cameras, sightings, findings)
 
 
 def scan_of(survey: Survey, options: Options) -> Scan:

@@ -55,6 +55,10 @@ def match(one: Features, other: Features, count: int | None = None, expected: Fl
     `expected` gives, for each feature of the first, about where it should be in the second.
     """
     here, there = one.descriptors(count), other.descriptors(count)
+    sought = np.arange(len(here))
+    if expected is not None:
+        sought = np.flatnonzero((np.abs(expected) < np.abs(other.xy).max(0, initial=0)).all(1))
+        here, expected = here[sought], expected[sought]
     if min(len(here), len(there)) < 2:
         return np.zeros((0, 2), int)
     here_half, there_half = (here**2).sum(1) / 2, (there**2).sum(1) / 2
@@ -73,7 +77,7 @@ def match(one: Features, other: Features, count: int | None = None, expected: Fl
         ratios[chunk] = (best + 1e-5) / (here_half[chunk] - closeness.max(1) + 1e-5)
     rows = np.argsort(ratios)[: np.count_nonzero(ratios < MAX_DISTANCE_RATIO**2)]
     rows = rows[np.sort(np.unique(nearest[rows], return_index=True)[1])]
-    return np.column_stack([rows, nearest[rows]])
+    return np.column_stack([sought[rows], nearest[rows]])
 
 
 def verified_matches(one: Features, other: Features) -> Ints:

@@ -29,7 +29,7 @@ MAX_VIEW_CHANGE_RAD = np.radians(50)
 
 
 def join_pieces(
-    model: SparseModel, described: Sequence[Description], matches: Matches, progress: Progress
+    model: SparseModel, described: Sequence[Description], matches: Matches, progress: Progress, *, walked: bool
 ) -> SparseModel:
     """The largest whole that the pieces make. Its pictures are piece 0, and the others have no pose.
 
@@ -39,7 +39,12 @@ def join_pieces(
     distances, depths = scene_depths(model)
     places = places_of(model, depths, features, matches, [each.thumbnail for each in described])
     graph, walk = link_walk(model)
-    pairs = best_pairs(_without_neighbours(likeness(features), model.piece), RETRIEVED_LOOPS)
+    known = _known_pairs(model.piece, matches, NEAR_KEYFRAMES if walked else 0)
+    # A mapper of loose photos has already tried the pairs that look alike within its pieces.
+    tried = _known_pairs(model.piece, matches, NEAR_KEYFRAMES if walked else len(features))
+    pairs = best_pairs(
+        np.where(tried, -np.inf, likeness(features)), RETRIEVED_LOOPS if walked else RETRIEVED_LOOPS // 2
+    )
     loops = _measured(model, places, pairs, None, part(progress, 0.1, 0.4))
     true = close_loops(graph, walk, loops, model.piece)
     main = _largest(walk, loops, true, model.piece)
@@ -50,7 +55,7 @@ def join_pieces(
         cues = regular_links(model, distances / depths[model.tracks.picture], graph, lines, axes, main)
         walk = Links.joined([walk, cues])
         true = close_loops(graph, walk, loops, model.piece, true)
-    pairs = best_pairs(_without_neighbours(_overlaps(model, graph, places), model.piece), EXPECTED_LOOPS)
+    pairs = best_pairs(np.where(known, -np.inf, _overlaps(model, graph, places)), EXPECTED_LOOPS)
     loops += _measured(model, places, pairs, graph, part(progress, 0.4, 0.6))
     true = close_loops(graph, walk, loops, model.piece, np.pad(true, (0, len(loops) - len(true))))
     main = _largest(walk, loops, true, model.piece)
@@ -65,10 +70,13 @@ def join_pieces(
     return whole
 
 
-def _without_neighbours(scores: Floats, piece: Ints) -> Floats:
+def _known_pairs(piece: Ints, matches: Matches, near: int) -> Mask:
+    """(n, n) the pairs that have matches, or that are this near each other within a piece."""
     order = np.arange(len(piece))
-    near = (np.abs(order[:, None] - order) <= NEAR_KEYFRAMES) & (piece[:, None] == piece) & (piece >= 0)
-    return np.where(near, -np.inf, scores)
+    known = (np.abs(order[:, None] - order) <= near) & (piece[:, None] == piece) & (piece >= 0)
+    for (first, second), rows in matches.items():
+        known[first, second] = known[second, first] = known[first, second] or len(rows) > 0
+    return np.asarray(known)
 
 
 def _overlaps(model: SparseModel, graph: PoseGraph, places: Sequence[Place]) -> Floats:

@@ -62,7 +62,7 @@ def pose_stills(frames: Sequence[Frame], panorama_of: Ints, scratch: Path, progr
         lens_of=model.lens_of[order],
         tracks=replace(model.tracks, picture=place[model.tracks.picture]),
     )
-    model = join_pieces(model, [described[row] for row in order], matches, part(progress, 0.85, 1))
+    model = join_pieces(model, [described[row] for row in order], matches, part(progress, 0.85, 1), walked=False)
     return Posed.of(model, [frames[row] for row in order], ENGINE)
 
 

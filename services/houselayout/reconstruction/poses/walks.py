@@ -50,7 +50,7 @@ def pose_walks(keyframes: Keyframes, loose: Sequence[Frame], progress: Progress)
         )
     )
     matches = _neighbour_matches(model, [each.features for each in described], part(progress, 0.5, 0.55))
-    model = join_pieces(model, described, matches, part(progress, 0.55, 1))
+    model = join_pieces(model, described, matches, part(progress, 0.55, 1), walked=True)
     return _with_the_photos_between(Posed.of(model, frames, ENGINE), model, keyframes)
 
 

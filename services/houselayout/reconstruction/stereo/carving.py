@@ -20,6 +20,7 @@ NEAR_M = 2.0  # a view counts less the farther beyond this it is
 MAX_DISTANCE_M = 8.0
 MAX_DENIAL = 0.35  # for each unit of support
 MIN_SUPPORT = 0.6
+SOUND_SUPPORT = 2.0
 PATCHES = 150
 PATCH_RADIUS_M = 0.8
 PATCH_THICKNESS_M = 0.08
@@ -30,6 +31,7 @@ MIN_PATCH_SHARE = 0.4  # of a whole disc
 class Carved:
     samples: Samples
     contested: Floats  # for each view, the share of the well-supported surface in its sight that it saw through
+    seen: list[Ints]  # for each view, some of the samples that it saw
 
 
 def carve(samples: Samples, maps: Sequence[DepthMap], metres_per_unit: float) -> Carved:
@@ -45,8 +47,10 @@ def carve(samples: Samples, maps: Sequence[DepthMap], metres_per_unit: float) ->
         some = spread(len(rows), 2000)
         votes.append((rows[some], agrees[some]))
     kept = (support > MIN_SUPPORT) & (denial < MAX_DENIAL * support)
-    sound = support > 3
+    sound = support > SOUND_SUPPORT
     contested = np.array([(~agrees & sound[rows]).sum() / (sound[rows].sum() + 100) for rows, agrees in votes])
+    renumbered = np.cumsum(kept) - 1
+    seen = [renumbered[rows[agrees & kept[rows]]] for rows, agrees in votes]
     lines = samples.sightlines
     if lines is not None:
         ends, spots = (voxel_keys(each - origin, samples.spacing / 4) for each in (lines.ends, samples.points[kept]))
@@ -54,7 +58,7 @@ def carve(samples: Samples, maps: Sequence[DepthMap], metres_per_unit: float) ->
         lines = Sightlines(lines.origins[still], lines.ends[still])
     noise = _scatter(points.T[kept], samples.normals[kept], samples.spacing * metres_per_unit) / metres_per_unit
     left = replace(samples, points=samples.points[kept], normals=samples.normals[kept], sightlines=lines)
-    return Carved(replace(left, noise=max(noise, samples.noise / 2)), contested)
+    return Carved(replace(left, noise=max(noise, samples.noise / 2)), contested, seen)
 
 
 def _votes(

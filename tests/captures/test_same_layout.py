@@ -94,6 +94,7 @@ def test_cloud_in_any_frame_and_unit(turn, metres, origin, tmp_path):
     graph = layout_of(clouds.ply(transform_points(moved, room_cloud().points.astype(float)), tmp_path / "scan.ply"))
     assert_is_the_room(graph, moved)
     assert ("units_inferred" in codes(graph.warnings)) == (metres != 1)
+    assert ("up_inferred" in codes(graph.warnings)) == (turn[0] == 180)
 
 
 def test_depth_in_metres_where_millimetres_are_stated(tmp_path):

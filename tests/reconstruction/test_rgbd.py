@@ -153,6 +153,14 @@ def test_one_damaged_depth_map_is_left_out_and_named():
     assert "depth/7.png" in scan_of(Capture("nerfstudio", tuple(frames))).warnings[0].message
 
 
+def test_a_long_recording_is_cut_to_keyframes():
+    """As at 60 frames a second, most frames add nothing."""
+    frames = [frame for frame in capture_of().frames for _ in range(30)]
+    scan = scan_of(Capture("stray", tuple(replace(frame, time=index / 60) for index, frame in enumerate(frames))))
+    assert 0.8 * len(frames) / 30 < len(scan.cameras) <= len(frames) / 30
+    assert_upright_in_metres(scan.layout_from_capture @ room_recording().capture_from_truth)
+
+
 def test_drift_of_one_percent_is_taken_out():
     building = build(5, Design(1))
     film = Film(building, Shoot(lens=pinhole(96, 72), pace=2.5), Faults(drift=0.01))

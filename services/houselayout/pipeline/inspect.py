@@ -73,7 +73,7 @@ def _surfaces(geometry: Geometry, options: Options, report: Inspection) -> None:
     overview = look_over(geometry, options)
     report.facts["Up"] = ", ".join(f"{round(part, 2) + 0:g}" for part in overview.up)
     report.facts["Unit"] = f"{overview.units.metres:.4g} m"
-    report.notes += overview.units.notes
+    report.notes += overview.notes
     _judge(coverage(overview.coarse, overview.up, overview.units.metres), report)
 
 

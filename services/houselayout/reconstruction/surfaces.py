@@ -19,6 +19,7 @@ from houselayout.reconstruction.placing import place, stated_up
 from houselayout.reconstruction.samples import Samples, measure_grain
 from houselayout.reconstruction.units import Units, find_units
 from houselayout_shared.contracts.options import Options
+from houselayout_shared.contracts.scene_graph import Notice
 
 MIN_POINTS = 1000
 MIN_FLAT_SHARE = 0.15  # of the surface, facing along three square axes; noise has 0.05
@@ -34,6 +35,7 @@ class Overview:
     coarse: Samples
     up: Floats
     units: Units
+    notes: tuple[Notice, ...]
 
 
 def reconstruct_surfaces(geometry: Geometry, options: Options, progress: Progress) -> Scan:
@@ -47,7 +49,7 @@ def reconstruct_surfaces(geometry: Geometry, options: Options, progress: Progres
     else:
         samples = replace(sample_mesh(points, near.triangles), oriented=overview.coarse.oriented)
     engines = {"surface": "cloud" if near.triangles is None else "mesh"}
-    scan = place(samples, overview.up, 1.0, overview.units.scale, warnings=overview.units.notes, engines=engines)
+    scan = place(samples, overview.up, 1.0, overview.units.scale, warnings=overview.notes, engines=engines)
     samples_from_capture = affine(metres * np.eye(3), -metres * overview.centre)
     return replace(scan, layout_from_capture=scan.layout_from_capture @ samples_from_capture)
 
@@ -69,7 +71,15 @@ def look_over(geometry: Geometry, options: Options) -> Overview:
         coarse = replace(coarse, normals=coarse.normals * (sense or 1), oriented=sense != 0)
         near = replace(near, triangles=near.triangles[:, :: sense or 1])
     up = find_up(coarse, hint=stated_up(options))
-    return Overview(near, centre, coarse, up, find_units(coarse, up, options))
+    units = find_units(coarse, up, options)
+    return Overview(near, centre, coarse, up, units, units.notes + (() if options.up else _unusual_up(up)))
+
+
+def _unusual_up(up: Floats) -> tuple[Notice, ...]:
+    nearest = int(np.argmax(np.abs(up)))
+    axis = "-" * bool(up[nearest] < 0) + "xyz"[nearest]
+    message = f"Up was found to be near {axis}, from the floors, doors and furniture. Give the axis if that is wrong."
+    return () if axis in ("y", "z") else (Notice(code="up_inferred", message=message),)
 
 
 def _centred(geometry: Geometry) -> tuple[Geometry, Floats, float]:

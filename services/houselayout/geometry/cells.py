@@ -12,6 +12,7 @@ from houselayout.geometry.regions import GRID_M, Region, pieces
 
 MIN_SPLIT_M2 = 0.1  # of evidence that a split must put right
 MIN_SPLIT_DEPTH_M = 0.07  # the same, for each metre of the split's length
+ISLAND_M2 = 1.0  # no one split helps much around an island
 MAX_SPLITS_DEEP = 7
 
 
@@ -67,7 +68,8 @@ class Cells:
 
 def _splits(xy: Floats, costs: Floats, box: Floats, cell: float, depth: int) -> list[Floats]:
     """A decision tree's splits: each takes most from the variance of the costs."""
-    if not depth or (costs.sum(axis=0).min() - costs.min(axis=1).sum()) * cell**2 < MIN_SPLIT_M2:
+    wrong = (costs.sum(axis=0).min() - costs.min(axis=1).sum()) * cell**2
+    if not depth or wrong < MIN_SPLIT_M2:
         return []
     best = (0.0, 0, 0.0)
     for axis in (0, 1):
@@ -78,7 +80,7 @@ def _splits(xy: Floats, costs: Floats, box: Floats, cell: float, depth: int) -> 
             gain = (excess**2).sum(axis=1) * len(xy) / (before * (len(xy) - before))
             best = max(best, (gain.max(), axis, xy[:, axis].min() + (gain.argmax() + 0.5) * cell))
     gain, axis, at = best
-    if gain * cell**2 < MIN_SPLIT_DEPTH_M * np.ptp(xy[:, 1 - axis]) or not gain:
+    if not gain or (gain * cell**2 < MIN_SPLIT_DEPTH_M * np.ptp(xy[:, 1 - axis]) and wrong < ISLAND_M2):
         return []
     line, lower, upper = box + np.array([[-cell], [cell]]), box.copy(), box.copy()
     line[:, axis] = lower[1, axis] = upper[0, axis] = at

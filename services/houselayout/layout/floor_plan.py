@@ -1,6 +1,7 @@
 """A storey's plan: cut it into cells along its walls, and choose the inside ones by a graph cut."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import shapely
@@ -13,9 +14,10 @@ from houselayout.geometry.spans import Span
 from houselayout.layout.back_faces import with_back_faces
 from houselayout.layout.evidence import inside_evidence
 from houselayout.layout.site import Site
-from houselayout.layout.storeys import Storey
+from houselayout.layout.storeys import SAME_HEIGHT_M, Storey
 from houselayout.layout.wall_context import in_context
 from houselayout.layout.wall_lines import STEP_M, WallLine, barriers, find_wall_lines
+from houselayout.model.skeleton import Label
 
 # The cut's costs are in m2 of evidence, so a cost for each metre of border is in metres.
 UNSEEN_AREA_COST = 0.15
@@ -38,8 +40,12 @@ class FloorPlan:
     spaces: list[shapely.Polygon]
     lines: list[WallLine]
     walls: Mask
-    roofed: Mask
+    ceiling: Floats  # its height at each raster cell, or nan
     looked_up: bool  # whether the scan has most of the ceilings
+
+    @cached_property
+    def roofed(self) -> Mask:
+        return np.isfinite(self.ceiling)
 
     def seen_length(self, edge: Span) -> float:
         return float(_trusted_lengths(np.array([[edge.start, edge.end]]), self.lines)[0, 1])
@@ -51,15 +57,16 @@ def find_floor_plan(site: Site, storey: Storey, rising: Region, treads: Region) 
     roofed, known = np.isfinite(ceiling), raster.fill(union([rising, treads]))
     looked_up = bool((roofed & storey.floored).sum() > ROOFED_SHARE * storey.floored.sum())
     indoors = raster.close(roofed | known if looked_up else storey.floored, CRACK_M)
-    open_air = roofed | raster.fill(without_gaps(treads, CRACK_M / 2))
-    lines = in_context(site, find_wall_lines(site, storey, ceiling), indoors, open_air)
+    floor_points, ceiling_points = (_points_in_plan(site, storey, label) for label in (Label.FLOOR, Label.CEILING))
+    open_air = ceiling_points | raster.fill(without_gaps(treads, CRACK_M / 2))
+    lines = in_context(site, find_wall_lines(site, storey, ceiling), indoors, floor_points, open_air)
     walls = barriers(site, lines)
     inside = known | inside_evidence(site, storey, ceiling, walls, known if looked_up else None)
 
     spaces = _cut(site, inside, with_back_faces(lines), [np.array([e.start, e.end]) for e in edges(rising)])
     spaces = [part for space in spaces for part in pieces(without_slivers(space, CRACK_M))]
     spaces = [pieces(without_gaps(space, THINNEST_STUB_M))[0] for space in spaces]
-    return FloorPlan(spaces, lines, walls, roofed, looked_up)
+    return FloorPlan(spaces, lines, walls, ceiling, looked_up)
 
 
 def _cut(site: Site, inside: Mask, lines: list[WallLine], other_cuts: list[Floats]) -> list[shapely.Polygon]:
@@ -105,6 +112,16 @@ def _cuts(line: WallLine) -> list[Floats]:
             at = np.array([start, end])
             cuts += list(np.stack([line.at(at, 0.01), line.at(at, -WALL_END_M)], axis=1))
     return cuts
+
+
+def _points_in_plan(site: Site, storey: Storey, label: Label) -> Mask:
+    """Unlike the polygons, the points do not close over a thin wall."""
+    points = site.skeleton.points[site.skeleton.labels == label]
+    pixels = site.raster.index(points[:, :2])[0]
+    own = (points[:, 2] > storey.base.flat[pixels] - SAME_HEIGHT_M) & (
+        points[:, 2] < storey.top.flat[pixels] - SAME_HEIGHT_M
+    )
+    return site.raster.mark(points[own, :2])
 
 
 def _ceiling_heights(site: Site, storey: Storey) -> Floats:

@@ -10,6 +10,7 @@ from houselayout.geometry.cells import Cells
 from houselayout.geometry.cuts import expand_labels
 from houselayout.geometry.planes import Plane
 from houselayout.geometry.regions import Region, edges, pieces
+from houselayout.geometry.spans import Span
 from houselayout.layout.site import Site, foot
 
 BORDER_COST_M = 0.15  # m2 of evidence for each metre
@@ -25,7 +26,7 @@ def partition(
     """Each piece with its label. Where the labels are planes, unseen parts go to those that meet without a step."""
     claims = np.stack([mask.ravel() for mask in evidence], axis=1)
     costs = (claims.any(axis=1, keepdims=True) & ~claims).astype(np.float32)
-    lines = lines + [line for edge in edges(region) if (line := extended(edge.start, edge.end)) is not None]
+    lines = lines + [extended(edge) for edge in edges(region)]
     cells = Cells.fitted(region, lines, site.raster, costs, site.turn)
     if not cells.shapes:
         return [(0, piece) for piece in pieces(region)]
@@ -46,15 +47,12 @@ def faces_between(site: Site, low: float, high: float) -> list[Floats]:
         if bottom < high and top > low:
             part = wall.seen.intersection(shapely.box(left, low, right, high))
             if not part.is_empty:
-                span = foot(wall, part.bounds[0] - LINE_REACH_M, part.bounds[2] + LINE_REACH_M)
-                lines.append(np.array([span.start, span.end]))
+                lines.append(extended(foot(wall, *part.bounds[::2])))
     return lines
 
 
-def extended(start: Sequence[float], end: Sequence[float]) -> Floats | None:
-    line = np.array([start, end])
-    length = np.linalg.norm(line[1] - line[0])
-    return line + np.outer([-1, 1], line[1] - line[0]) * LINE_REACH_M / length if length > FULL_STEP_M / 4 else None
+def extended(edge: Span) -> Floats:
+    return np.array([edge.at(-LINE_REACH_M), edge.at(edge.length + LINE_REACH_M)])
 
 
 def meeting_line(first: Plane, second: Plane, region: Region) -> list[Floats]:

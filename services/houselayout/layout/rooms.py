@@ -9,6 +9,7 @@ from houselayout.layout.bottlenecks import split_at_bottlenecks
 from houselayout.layout.floor_plan import FloorPlan, find_floor_plan
 from houselayout.layout.outlines import straighten
 from houselayout.layout.partition import faces_between, partition
+from houselayout.layout.pillars import find_pillars
 from houselayout.layout.site import Site
 from houselayout.layout.spaces import Space
 from houselayout.layout.stairs import Steps
@@ -31,8 +32,8 @@ def find_rooms(site: Site, storeys: list[Storey], stairs: list[Steps], parameter
     rooms: list[Space] = []
     rising: dict[Space, Region] = {}
     for storey in storeys:
-        open_below = union(rising.values())
-        plan = find_floor_plan(site, storey, open_below, union(_treads_from(storey, stairs)))
+        open_below, treads = union(rising.values()), union(_treads_from(storey, stairs))
+        plan = find_floor_plan(site, storey, open_below, treads)
         own = []
         for outline in plan.spaces:
             outline = straighten(outline, max(MIN_JOG_M, JOG_SIGMAS * site.skeleton.noise), plan.seen_length)
@@ -40,6 +41,8 @@ def find_rooms(site: Site, storeys: list[Storey], stairs: list[Steps], parameter
                 if _is_room(site, storey, plan, air, open_below):
                     own += _rooms_in(site, storey, plan, air, open_below, parameters)
         for room in own:
+            if pillars := find_pillars(site, room, plan.ceiling, union([open_below, treads])):
+                room.air = pieces(minus(room.air, union(pillars)))[0]
             room.voids = [
                 (below, void)
                 for below, tall in rising.items()

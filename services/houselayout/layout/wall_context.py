@@ -11,7 +11,8 @@ from houselayout.layout.wall_lines import DOORWAY_M, FAINT_TRUST, STEP_M, WAIST_
 
 WIDEST_DOOR_M = 2.3
 HIGHEST_LINTEL_M = 2.35
-BEHIND_M = 0.7
+BEHIND_M = (0.45, 0.7)
+HELD_COLUMNS = 5
 DOORWAY_TRUST = 0.6
 OVER_DOOR_M = (2.15, 2.55)
 ANCHOR_M = 0.6
@@ -22,23 +23,27 @@ UNIT_END_COLUMNS = 12
 WORKTOP_M = (0.95, 1.45)
 
 
-def in_context(site: Site, lines: list[WallLine], indoors: Mask, open_air: Mask) -> list[WallLine]:
+def in_context(site: Site, lines: list[WallLine], indoors: Mask, floored: Mask, open_air: Mask) -> list[WallLine]:
     """`indoors` is where a room is known to be, and `open_air` where no wall can run: under a ceiling, over a stair."""
     standing = site.raster.grow(barriers(site, [replace(w, trust=w.trust * ~w.beam) for w in lines]), STEP_M)
-    lines = [_without_units(site, _without_beams(site, line, standing, indoors)) for line in lines]
+    lines = [_without_units(site, _without_beams(site, line, standing, indoors, floored)) for line in lines]
     return [_bridge_doorways(site, line, standing, open_air) for line in lines]
 
 
-def _without_beams(site: Site, line: WallLine, standing: Mask, indoors: Mask) -> WallLine:
+def _without_beams(site: Site, line: WallLine, standing: Mask, indoors: Mask, floored: Mask) -> WallLine:
     """Of what hangs from the ceiling with air below and room behind, only the lintel of a door is wall."""
     beam = np.zeros_like(line.beam)
-    room_behind = site.raster.read(indoors, line.at(line.along, -BEHIND_M))
+    room_behind = np.logical_or.reduce([site.raster.read(indoors, line.at(line.along, -depth)) for depth in BEHIND_M])
     held = site.raster.read(site.raster.grow(standing, 2 * STEP_M), line.at(line.along))
+    floor_under = site.raster.read(floored, line.at(line.along, -STEP_M))
     for a, b in runs(line.beam):
-        door = (b - a) * STEP_M < WIDEST_DOOR_M and np.median(line.undersides[a:b]) < HIGHEST_LINTEL_M
-        door &= held[max(a - 5, 0) : a + 1].any() and held[b - 1 : b + 5].any()
-        # A wardrobe may hide the rest of a wall, so the air must be seen.
-        beam[a:b] = not door and room_behind[a:b].mean() > 0.5 and _passable(site, line, a, b, WAIST_M) > 0.5
+        underside = float(np.median(line.undersides[a:b]))
+        door = (b - a) * STEP_M < WIDEST_DOOR_M and underside < HIGHEST_LINTEL_M
+        door &= held[max(a - HELD_COLUMNS, 0) : a + 1].any() and held[b - 1 : b + HELD_COLUMNS].any()
+        if not door and room_behind[a:b].mean() > 0.5:
+            # A wardrobe may hide the rest of a wall, so the air or the floor below must be seen.
+            below = (WAIST_M[0], min(underside, HIGHEST_LINTEL_M))
+            beam[a:b] = floor_under[a:b].mean() > 0.3 or _passable(site, line, a, b, below) > 0.5
     return replace(line, trust=line.trust * ~beam, beam=beam)
 
 
@@ -78,12 +83,12 @@ def _bridge_doorways(site: Site, line: WallLine, standing: Mask, open_air: Mask)
     own = line.trust > FAINT_TRUST
     walled = own | site.raster.read(standing, line.at(line.along, 2 * STEP_M))
     walled |= site.raster.read(standing, line.at(line.along)) & (np.convolve(own, np.ones(7), "same") == 0)
-    spanned = np.logical_and.reduce([site.raster.read(open_air, line.at(line.along, k * STEP_M)) for k in (1, -1, -2)])
+    spanned = site.raster.read(open_air, line.at(line.along, -STEP_M))
     trust, anchor = line.trust.copy(), round(ANCHOR_M / STEP_M)
     for a, b in runs(~walled):
         bounded = a > 0 and b < len(own) and (b - a) * STEP_M < DOORWAY_M and not line.beam[a:b].any()
         anchored = max(own[max(a - anchor, 0) : a].sum(), own[b : b + anchor].sum()) >= 0.75 * anchor
-        if bounded and anchored and spanned[a:b].mean() < 0.5:
+        if bounded and anchored and spanned[a:b].mean() < 0.4:
             seen_open = site.skeleton.viewpoints_known and _passable(site, line, a, b, OVER_DOOR_M) > 0.3
             trust[a:b] = np.maximum(trust[a:b], DOORWAY_TRUST * (not seen_open))
     return replace(line, trust=trust)

@@ -91,8 +91,8 @@ def _line(site: Site, storey: Storey, wall: Polygon, ceiling: Floats) -> WallLin
     trust = np.clip(solid.sum(axis=1) * STEP_M / SURE_HEIGHT_M, 0.8 * meets_ceiling, 1) * ~overlooked
     trust *= _credibility(site, wall, seen.sum() * STEP_M**2, meets_ceiling.sum() > present.sum() / 3)
 
-    hanging = present & ~(solid & (z > base + WAIST_M[0]) & (z < base + WAIST_M[1])).any(axis=1)
-    undersides = np.where(solid & (z > base + WAIST_M[1]), z - base, np.inf).min(axis=1)
+    hanging = present & ~(seen & (z > base + WAIST_M[0]) & (z < base + WAIST_M[1])).any(axis=1)
+    undersides = np.where(seen & (z > base + WAIST_M[1]), z - base, np.inf).min(axis=1)
     return WallLine(wall, along, trust, hanging, float(np.median(base[present])), undersides, seen.sum(axis=1) * STEP_M)
 
 

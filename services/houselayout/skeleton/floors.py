@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from houselayout.geometry.arrays import Floats, Mask
-from houselayout.geometry.raster import Raster
+from houselayout.geometry.raster import Raster, components
 from houselayout.skeleton.patches import Patch
 
 CELL_M = 0.1
@@ -20,6 +20,7 @@ SINGLE_STEP_M = 0.26  # nothing this low is furniture, if one can stand on it
 STEP_FLOOR_WIDTH_M = 1.3
 SPLIT_LEVEL_WIDTH_M = 2.15  # wider than any bed, table or landing
 SPLIT_LEVEL_M2 = 6.0
+LANDING_M2 = 12.0
 RIVAL_SHARE = 0.2  # of a face's area: a lower face this large is the floor that it stands on
 OUTDOOR_GAP_M = 1.5
 
@@ -42,7 +43,7 @@ def find_floors(patches: list[Patch], viewpoints: Floats, raster: Raster, noise:
     for group in _by_height([p for p in patches if p.faces_up], SAME_FLOOR_M + noise):
         if sum(p.area for p in group) > MIN_FLOOR_M2 / 2 and (indoor := _indoors(group, overhead, viewpoints, raster)):
             plan = raster.close(raster.mark(np.concatenate([p.points[:, :2] for p in indoor])), CELL_M)
-            area, width = float(plan.sum() * raster.cell**2), raster.widest(plan)
+            area, width = float(plan.sum() * raster.cell**2), raster.widest(_without_blind_spots(plan))
             if area > MIN_FLOOR_M2 and width >= MIN_FLOOR_WIDTH_M:
                 candidates.append(Floor(group[0].height, indoor, plan, area, width))
                 roofed[candidates[-1]] = raster.mark(overhead[overhead[:, 2] > group[0].height + HEADROOM_M, :2])[
@@ -54,11 +55,16 @@ def find_floors(patches: list[Patch], viewpoints: Floats, raster: Raster, noise:
     for floor in sorted(candidates, key=lambda f: -f.area):
         rivals = [f for f in candidates if f.area > RIVAL_SHARE * floor.area and f.height < floor.height]
         gap = min((abs(f.height - floor.height) for f in floors + rivals), default=np.inf)
-        wide = floor.width > SPLIT_LEVEL_WIDTH_M and floor.area > SPLIT_LEVEL_M2
+        wide = floor.area > SPLIT_LEVEL_M2 and (floor.width > SPLIT_LEVEL_WIDTH_M or floor.patches[0].area > LANDING_M2)
         step = floor.width > STEP_FLOOR_WIDTH_M and any(abs(f.height - floor.height) < SINGLE_STEP_M for f in floors)
         if gap > STOREY_M or ((wide or step) and not _covers_a_floor(floor, floors)):
             floors.append(floor)
     return sorted(floors, key=lambda f: f.height)
+
+
+def _without_blind_spots(plan: Mask) -> Mask:
+    regions = components(~plan)[1]
+    return np.asarray(regions != regions[0, 0])
 
 
 def _by_height(patches: list[Patch], tolerance: float) -> list[list[Patch]]:

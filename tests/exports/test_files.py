@@ -112,7 +112,9 @@ def test_the_plan_is_at_its_stated_scale(house):
 
 def test_the_pdf_has_a_page_for_each_level_then_the_working(house):
     below, above, *areas = pdf_text(house)
-    assert all(words in below for words in ("Living room", "41.11 m²", "UP", "SCALE ASSUMED"))
+    assert all(
+        words in below for words in ("Living room", "41.11 m²", "UP", "SCALE ASSUMED", "thicknesses are assumed")
+    )
     assert all(words in above for words in ("Open to below", "DN", "2 m", "H 0.50 to 3.50 m"))
     assert all(words in "".join(areas) for words in ("Calculated following WoFlV", "71.15 m²", "ASSUMED"))
 

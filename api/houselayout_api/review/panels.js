@@ -79,7 +79,7 @@ function areas({ layout }) {
 function inputs(review) {
   const { graph, unit, areas: report } = review.layout;
   const grades = [
-    ["", "Assumed above"],
+    ["", "Not given"],
     ["above", "Above ground"],
     ["below", "Partly below"],
   ];

@@ -47,16 +47,22 @@ def cautions(graph: SceneGraph) -> str:
     return text + (" PARTIAL: the capture does not cover the whole building." if partial else "")
 
 
+def _conventions(graph: SceneGraph) -> str:
+    lettered = "Metres" if graph.plan_units == "metric" else "Feet and inches"
+    assumed = any(wall.thickness_source == "assumed" and len(wall.surfaces) == 1 for wall in graph.walls)
+    return (
+        f"{lettered}, between the inside faces of rooms. H is ceiling height."
+        + assumed * " Some wall thicknesses are assumed."
+    )
+
+
 def _title_block(graph: SceneGraph, paper: Paper, report: AreaReport, level: LevelFigures) -> Iterator[Mark]:
     left, right, top = MARGIN_MM, paper.width - MARGIN_MM, MARGIN_MM + TITLE_BLOCK_MM
     units, room = graph.plan_units, right - left - FIGURES_MM
     yield Line(Layer.FRAME, [(left, top - 1), (right, top - 1)])
     yield Text(Layer.NAME, shortened(level.name, room / 5, True), (left, top - 6), 5, bold=True, anchor=0)
     yield Text(Layer.NOTE, shortened(graph.title or "Floor plan", room / 3.2), (left, top - 11.8), 3.2, anchor=0)
-    lettered = "Metres" if units == "metric" else "Feet and inches"
-    for row, note in enumerate(
-        (cautions(graph), f"{lettered}, between the inside faces of rooms. H is ceiling height.")
-    ):
+    for row, note in enumerate((cautions(graph), _conventions(graph))):
         yield Text(Layer.NOTE, note, (left, MARGIN_MM + 2 - 3 * row), SMALL_MM, anchor=0)
     yield Text(Layer.NAME, area_text(level.area, units), (right, top - 6), 5, bold=True, anchor=1)
     whole = f", of {area_text(report.net_area, units)} in all" if len(report.levels) > 1 else ""

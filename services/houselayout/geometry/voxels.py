@@ -52,7 +52,7 @@ def facing_sides(normals: Floats) -> Ints:
     """(n,) the axis nearest to each normal: 0 to 5 for +x, -x, +y, -y, +z, -z."""
     x, y, z = normals.T
     ax, ay, az = np.abs(x), np.abs(y), np.abs(z)
-    return np.where(az >= np.maximum(ax, ay), 4 + (z < 0), np.where(ay >= ax, 2 + (y < 0), x < 0))
+    return np.asarray(np.where(az >= np.maximum(ax, ay), 4 + (z < 0), np.where(ay >= ax, 2 + (y < 0), x < 0)))
 
 
 def spread(count: int, most: int) -> Ints:

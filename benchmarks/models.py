@@ -3,6 +3,7 @@
 python -m benchmarks.models --work OUT --seed 1 --seed 2
 """
 
+import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from unittest import mock
@@ -59,6 +60,7 @@ COLUMNS = {
 @click.option("--capture", "name", type=click.Choice(["video.mp4", "posed"]), default="video.mp4")
 @click.option("--variant", "variants", type=click.Choice(list(VARIANTS)), multiple=True, default=list(VARIANTS))
 def main(work: Path, seeds: Sequence[int], size: str, name: str, variants: Sequence[str]) -> None:
+    os.environ["HOUSELAYOUT_OBJECT_MODEL"] = "none"  # room types are not scored
     print("| Models |", " | ".join(COLUMNS.values()), "|\n" + "|---" * (len(COLUMNS) + 1) + "|")
     results: dict[str, list[Scores]] = {variant: [] for variant in variants}
     for seed in seeds:

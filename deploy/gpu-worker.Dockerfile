@@ -17,7 +17,10 @@ RUN --mount=type=cache,target=/root/.cache \
     pip install --constraint requirements.lock uv \
     && uv pip install --python /opt/houselayout --link-mode copy \
         --constraint requirements.lock --requirement pyproject.toml --all-extras \
-        "cuda-toolkit[cccl,crt,nvcc,nvvm]"
+        "cuda-toolkit[cccl,crt,nvcc,nvvm]" \
+    && uv pip uninstall --python /opt/houselayout onnxruntime \
+    && uv pip install --python /opt/houselayout --link-mode copy --no-deps \
+        "onnxruntime-gpu==$(sed -n 's/^onnxruntime==//p' requirements.lock)"
 
 # gsplat's kernels, for cards from the T4 on. With an empty list the image builds sooner, and trains no splats.
 ARG TORCH_CUDA_ARCH_LIST="7.5;8.0;8.6;9.0+PTX"

@@ -13,6 +13,7 @@ def no_model_settings(monkeypatch):
         name for name in os.environ if name.startswith("HOUSELAYOUT_") and ("MODEL" in name or "SPLAT" in name)
     ]:
         monkeypatch.delenv(name)
+    monkeypatch.setenv("HOUSELAYOUT_OBJECT_MODEL", "none")
 
 
 @pytest.fixture(scope="session")

@@ -159,7 +159,7 @@ def test_refining_trains_in_parts_retries_smaller_and_keeps_the_unit(monkeypatch
     train = Renderer(fits=2_000_000)
     points = refined(train)
     assert train.sizes == [3_000_000, 1_500_000, 1_500_000]
-    assert np.quantile(distance_to_corner(points), 0.9) < 0.01
+    assert np.median(distance_to_corner(points)) < 0.003  # from 0.013
     assert np.isclose(points, [9, 9, 0]).all(axis=1).any()  # what the splats did not see stays
 
 

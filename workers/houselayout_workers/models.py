@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 import subprocess
 import sys
 
@@ -18,4 +17,3 @@ def prepare_models() -> None:
         logger.error("refusing to start: the models failed their check", extra={"cause": cause})
         raise SystemExit(1)
     logger.info("models", extra=json.loads(done.stdout.splitlines()[-1]))
-    os.environ["HOUSELAYOUT_DOWNLOAD_MODELS"] = "false"  # so that no job waits for the hub

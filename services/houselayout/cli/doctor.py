@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from houselayout.cli.models import print_engines
+from houselayout.cli.models import print_report
 from houselayout_shared.contracts.errors import HouseLayoutError
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def doctor() -> None:
     for heading, text in _machine():
         click.echo(f"{heading:<12}{text}")
     engines = checked_engines(settings.model_copy(update={"download_models": False, "require_models": ()}))
-    print_engines(engines)
+    print_report(engines.report())
     click.echo("\nAgainst the truth of a simulated room:")
     failed = [name for name, trial in _trials(engines) if not _passes(name, trial)]
     if failed := failed + [job for job in settings.require_models if job in engines.faults]:

@@ -21,7 +21,7 @@ from houselayout.reconstruction.stereo.agreement import DepthMap
 # All errors are in log depth, which for small ones is the fraction.
 NODES = 10  # along each side of a field
 FIELD_SIGMA = 0.07
-FIELD_LENGTH = 0.6  # a picture is 2 across
+FIELD_LENGTH = 0.35  # a picture is 2 across
 PICTURE_SIGMA = 0.15
 ANCHORS = 500  # stereo pixels in each picture
 ANCHOR_SIGMA = 0.03  # more than their noise, as neighbours err alike

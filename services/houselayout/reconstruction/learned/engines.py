@@ -1,5 +1,6 @@
 """The learned engines that this machine can run, and what became of each in one job."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -60,7 +61,8 @@ class Engines:
         return report
 
     def for_result(self) -> dict[str, str]:
-        return {RESULT_KEYS[job]: self.state(job) for job in self.names}
+        """A result goes to customers, who need not know the server's folders and addresses."""
+        return {RESULT_KEYS[job]: re.sub(r"\S*/\S*/\S*", "...", self.state(job)) for job in self.names}
 
 
 def load_engines(jobs: Sequence[Job] = JOBS, settings: ModelSettings | None = None) -> Engines:
@@ -80,7 +82,6 @@ def _load_model(engines: Engines, job: Job, settings: ModelSettings) -> None:
     if not (candidates := settings.candidates(job)):
         raise ModelUnavailable("it is switched off")
     name = next((name for name in candidates if locate(name)), candidates[0])
-    # A result goes to customers, who need not know the server's folders.
     engines.names[job] = Path(name).name if is_folder(name) else name
     if not (folder := locate(name)):
         if is_folder(name):

@@ -35,15 +35,15 @@ def model_depths(
     up: Floats,
     progress: Progress,
 ) -> tuple[list[DepthMap], Estimate]:
-    """One map for each of `partners`, in the poses' unit; and the scale that the model gives. `labels` is by shot."""
+    """One map for each of `partners`, in the poses' unit; and the scale that the model gives. `labels` is by row."""
     guesses = []
-    for done, (each, view) in enumerate(zip(partners, matched, strict=True)):
-        progress("estimating depth", 0.7 * done / len(partners))
+    for row, (each, view) in enumerate(zip(partners, matched, strict=True)):
+        progress("estimating depth", 0.7 * row / len(partners))
         size = (view.depth.shape[1], view.depth.shape[0])
         depth = ask(model, posed.shots[each.shot], up, size)
         usable = (depth > DEPTH_RANGE_M[0]) & (depth < DEPTH_RANGE_M[1])
-        if each.shot in labels:
-            glass = np.isin(cv2.resize(labels[each.shot], size, interpolation=cv2.INTER_NEAREST_EXACT), SEE_THROUGH)
+        if row in labels:
+            glass = np.isin(cv2.resize(labels[row], size, interpolation=cv2.INTER_NEAREST_EXACT), SEE_THROUGH)
             usable &= ~glass | (glass.mean() > MAX_SEE_THROUGH_SHARE)
         guesses.append(replace(view, depth=np.where(usable, depth, 0).astype(np.float32)))
     progress("anchoring depth", 0.7)

@@ -10,6 +10,7 @@ import onnxruntime
 from houselayout.geometry.arrays import Floats, Pixels
 from houselayout.model.views import Camera
 from houselayout.reconstruction.learned.memory import Ladder
+from houselayout.reconstruction.learned.settings import gpu_memory_gib
 
 INPUT_PX = (616, 1064)  # height and width, for the ViT models
 PADDING = (123.675, 116.28, 103.53)  # the mean that the graph itself takes off its 0 to 255 RGB
@@ -22,7 +23,9 @@ class Metric3D:
     def __init__(self, file: Path) -> None:
         self._file = file
         self._sessions: dict[str, Any] = {}
-        on_gpu = ["cuda"] if "CUDAExecutionProvider" in onnxruntime.get_available_providers() else []
+        on_gpu = (
+            ["cuda"] if gpu_memory_gib() and "CUDAExecutionProvider" in onnxruntime.get_available_providers() else []
+        )
         self.ladder = Ladder([*on_gpu, "cpu"])  # it was trained at one size
 
     @property
@@ -47,6 +50,7 @@ class Metric3D:
             provider = f"{device.upper()}ExecutionProvider"
             self._sessions = {device: onnxruntime.InferenceSession(self._file, providers=[provider])}
         session = self._sessions[device]
-        # The authors' export and the hub's name these differently; both have the depth first.
-        [depth] = session.run([session.get_outputs()[0].name], {session.get_inputs()[0].name: pixels})
+        # The authors' export has `image` and `pred_depth`; the hub's has `pixel_values` and `predicted_depth`.
+        wanted = [output.name for output in session.get_outputs() if output.name.endswith("depth")]
+        [depth] = session.run(wanted, {session.get_inputs()[0].name: pixels})
         return np.asarray(depth, np.float32).reshape(INPUT_PX)

@@ -1,5 +1,6 @@
 """Depth and label models that run through transformers."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from houselayout.reconstruction.stereo.depth import best_device
 GPU_ZOOMS = (1.0, 0.7, 0.5)
 RESIZABLE = ("depth_anything", "mask2former", "maskformer", "oneformer", "segformer", "upernet", "zoedepth")
 SIZE_STEP_PX = 32
+OPTIONAL_WEIGHTS = "backbone|encoder|criterion|auxiliary"  # published files omit some that inference never uses
 
 
 class _Network:
@@ -26,7 +28,7 @@ class _Network:
         self.processor = processor
         self.model, report = model_class.from_pretrained(folder, dtype=torch.float32, output_loading_info=True)
         # Such a model would run, with a head of random numbers.
-        if lacking := [key for key in report["missing_keys"] if "backbone" not in key and "encoder" not in key]:
+        if lacking := [key for key in report["missing_keys"] if not re.search(OPTIONAL_WEIGHTS, key)]:
             raise ModelUnavailable(f"its weights lack {min(lacking)}")
         zooms = GPU_ZOOMS if self.model.config.model_type in RESIZABLE else GPU_ZOOMS[:1]
         on_gpu = [("cuda", zoom) for zoom in zooms] if best_device().type == "cuda" else []
@@ -47,8 +49,8 @@ class _Network:
 
 
 class TransformersDepth(_Network):
-    # Blind to the focal length, it takes a wide lens for a large room.
-    scale_sigma = 0.15
+    # Blind to the focal length, such a model can be a third off for a whole capture.
+    scale_sigma = 0.25
 
     def __init__(self, folder: Path) -> None:
         if getattr(transformers.AutoConfig.from_pretrained(folder), "depth_estimation_type", "metric") != "metric":

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import torch
+
 from houselayout.geometry.arrays import Floats, Ints
 from houselayout.model.progress import Progress, part
 from houselayout.model.votes import NO_VOTES, Votes
@@ -52,6 +54,7 @@ def with_models(
     if engines.splats:
         from houselayout.reconstruction.splats.refining import refine
 
+        torch.cuda.empty_cache()  # training has a process of its own
         with engines.attempting("splats"):
             samples = refine(engines.splats, shots, matched, depths, samples, metres_per_unit, part(progress, 0.5, 1))
     votes = cast_votes(shots, labels, (depths[row].depth for row in labels)) if labels else NO_VOTES

@@ -1,6 +1,7 @@
 """Finds a model's files in a folder or in the hub's cache, and downloads them."""
 
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 from huggingface_hub import get_hf_file_metadata, hf_hub_url, snapshot_download, try_to_load_from_cache
@@ -33,12 +34,10 @@ def locate(name: str) -> Path | None:
     if is_folder(name):
         folder = Path(name).expanduser()
         return folder if any((folder / file).is_file() for file in WEIGHT_FILES) else None
-    try:
+    with suppress(HFValidationError):
         for file in WEIGHT_FILES:
             if isinstance(cached := try_to_load_from_cache(name, file), str):
                 return Path(cached.removesuffix(file))
-    except HFValidationError:
-        raise ModelUnavailable("that is neither a folder nor a name on the model hub") from None
     return None
 
 

@@ -58,7 +58,7 @@ def refine(
         rendered = cv2.resize(rendered, stereo.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
         trusted = _trusted(rendered[..., 0], stereo, depths[row].depth * metres_per_unit)
         agreeing += bool(trusted.any())
-        found.append(_merged(_points_of(shots[row], rendered, trusted)))
+        found.append(_merged(_points_of(shots[row], rendered, trusted & rendered[..., 1:].any(axis=2))))
     if agreeing < MIN_AGREEING_SHARE * len(shots):
         raise ModelUnavailable("they disagree with the stereo points")
     progress("meshing splats", 0.9)

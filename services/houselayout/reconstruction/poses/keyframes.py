@@ -16,7 +16,9 @@ from houselayout.reconstruction.pictures import shrunk
 from houselayout.reconstruction.poses.flow import FlowImage, corners, flow
 from houselayout.reconstruction.poses.sparse import SIDE_PX, Tracks
 from houselayout.reconstruction.poses.tracking import Followed, Tracker
+from houselayout_shared.contracts.errors import CaptureRejected
 
+MAX_KEYFRAMES = 5000
 KEPT_SIDE_PX = 960
 MIN_FRAME_GAP_S = 0.06  # flow needs no more than 15 frames a second
 USUAL_GAP_S = 0.2  # the time in which speeds are measured
@@ -66,6 +68,9 @@ class Keyframes:
         self.next_id = tracker.next_id
 
     def _add(self, frame: Frame, followed: Followed) -> None:
+        if len(self.frames) == MAX_KEYFRAMES:
+            message = f"The walk needs more than {MAX_KEYFRAMES:,} keyframes, about 20 minutes. Send it in parts."
+            raise CaptureRejected("too_large", message)
         self.corners.append(Tracks(np.full(len(followed.ids), len(self.frames)), followed.ids, followed.xy))
         self.motions.append(followed.motion)
         self.frames.append(frame)

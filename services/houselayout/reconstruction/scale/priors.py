@@ -1,5 +1,7 @@
 """Scale from the usual sizes of things, for a capture that has nothing better."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from houselayout.geometry.arrays import Floats
@@ -13,6 +15,7 @@ CEILING = (2.6, 0.11)
 DOOR = (2.08, 0.04)  # to the outside of its frame, or nearly
 TABLE = (0.75, 0.06)
 UNKNOWN_SIGMA = 0.4  # of a scale from the depth of the scene alone
+LEAST_SIGMA = 0.04  # tall doors go with high ceilings, so the errors do not average out
 MAX_SURPRISE = 2.0  # in sigmas of the scale so far; past this it is another kind of thing
 MIN_TABLE_AREA_M2 = 0.7
 LEVEL_THICKNESS_M = 0.03
@@ -50,4 +53,5 @@ def with_furnishings(so_far: Estimate, samples: Samples, up: Floats, outlines: F
         found.append(
             Estimate(so_far.metres_per_unit * TABLE[0] / float(tops[counts.argmax()]), TABLE[1], "table height")
         )
-    return combined(found)
+    mean = combined(found)
+    return replace(mean, sigma=max(mean.sigma, LEAST_SIGMA))

@@ -14,7 +14,8 @@ from torch.nn import functional
 
 from houselayout.reconstruction.stereo.smoothing import box, semi_global
 
-PLANES = 64
+PLANES = (48, 160)  # the fewest and the most; wide baselines need more
+PLANE_STEP_PX = 1.2
 PLANES_AT_ONCE = 8  # keeps a CPU's work in its cache
 MAX_DIFFERENCE = 1.2  # in local standard deviations; more is an occlusion or a wrong depth, however much more
 UNSEEN_COST = 0.6
@@ -41,9 +42,10 @@ def estimate_depth(
     reference: Eye, sources: Sequence[Eye], max_nearness: float, device: torch.device
 ) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
     """Depth at the fine size, and where the pictures themselves show it."""
-    step = max_nearness / PLANES
     coarse = _Matcher(reference, reference.coarse, [(eye, eye.coarse) for eye in sources], device)
-    planes = (torch.arange(PLANES, device=device) + 0.5)[:, None, None] * step
+    count = int(np.clip(coarse.travel() * max_nearness / PLANE_STEP_PX, *PLANES))
+    step = max_nearness / count
+    planes = (torch.arange(count, device=device) + 0.5)[:, None, None] * step
     costs = torch.cat([box(coarse.costs(some), 1) for some in planes.split(PLANES_AT_ONCE)])
     index = _lowest(semi_global(costs, STEP_PENALTY, JUMP_PENALTY))[0]
     nearness = functional.interpolate((index[None, None] + 0.5) * step, reference.fine.shape, mode="bilinear")[0, 0]
@@ -91,6 +93,14 @@ class _Matcher:
             difference = other.sub_(self.picture + _LIFT).abs_().clamp_(max=MAX_DIFFERENCE)
             total, count = torch.addcmul(total, difference, inside), count + inside
         return total / count
+
+    def travel(self) -> float:
+        """Pixels that a point moves in a usual source, for each unit of nearness."""
+        moves = np.array([shift for _, _, shift in self.sources]) * (
+            *self.picture.shape[::-1],
+            max(self.picture.shape) / 2,
+        )
+        return float(np.median(np.linalg.norm(moves, axis=1))) / 2
 
     def parallax(self, nearness: Tensor) -> Tensor:
         """How far each pixel is from where it would be at infinity, in the source where that is most."""

@@ -1,0 +1,100 @@
+"""The solvers, on made-up cameras and points."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from houselayout.geometry.transforms import rotation_from_vector
+from houselayout.reconstruction.poses import adjustment
+from houselayout.reconstruction.poses.adjustment import adjust
+from houselayout.reconstruction.poses.bridges import FIRM
+from houselayout.reconstruction.poses.closing import close_loops
+from houselayout.reconstruction.poses.loops import SIGMAS, Loop
+from houselayout.reconstruction.poses.panoramas import wraps_around
+from houselayout.reconstruction.poses.pose_graph import Links, PoseGraph
+from houselayout.reconstruction.poses.sparse import SparseModel, Tracks
+
+LENS = np.array([500, -0.04, 3, -5, 0, 0.15])
+
+
+def scene(rng, count=12):
+    model = SparseModel.unposed(np.zeros(count, int), LENS[:1], Tracks.joined([]))
+    model.lenses[0], model.piece[:] = LENS, 0
+    model.rotations = rotation_from_vector(rng.normal(0, 0.2, (count, 3)))
+    model.centres = rng.normal(0, 0.5, (count, 3))
+    model.motions[:, :, 2] = rng.normal(0, 40, (count, 2))
+    model.points = rng.uniform((-2, -2, 3), (2, 2, 6), (200, 3))
+    picture, point = np.indices((count, len(model.points))).reshape(2, -1)
+    seen = Tracks(picture, point, model.project(picture, model.in_camera(picture, model.points[point])))
+    model.tracks = model.usable(seen[(np.abs(seen.xy) < (320, 240)).all(1)])
+    return model
+
+
+def test_rays_undo_projection():
+    model = scene(np.random.default_rng(0))
+    seen = model.tracks
+    assert np.abs(model.project(seen.picture, model.rays(seen.picture, seen.xy)) - seen.xy).max() < 1.0
+
+
+@pytest.mark.parametrize("most_dense", [0, 6000])
+def test_adjustment_finds_the_lens_and_the_shutter_among_outliers(monkeypatch, most_dense):
+    monkeypatch.setattr(adjustment, "MAX_DENSE_UNKNOWNS", most_dense)
+    rng = np.random.default_rng(1)
+    model = scene(rng)
+    exact, wrong = model.tracks, rng.random(len(model.tracks)) < 0.05
+    model.tracks = replace(exact, xy=exact.xy + wrong[:, None] * rng.normal(0, 30, exact.xy.shape))
+    model.lenses[0] = (470, 0, 0, 0, 0, 0)
+    model.centres += rng.normal(0, 0.02, model.centres.shape)
+    for tolerance in (6, 1):
+        adjust(model, model.tracks, model.piece == 0, steps=15, tolerance_px=tolerance, lenses=True)
+    assert np.median(model.errors(exact)) < 0.05
+    assert (np.abs(model.lenses[0] - LENS) < (2, 0.005, 0.7, 0.7, 0.01, 0.01)).all()
+
+
+def round_a_house(count=120):
+    """The true graph of a walk round a circle, and links that drift in heading and scale."""
+    angles = np.linspace(0, 2 * np.pi, count)
+    centres = 4 * np.column_stack([np.cos(angles), np.sin(angles), np.zeros(count)])
+    true = PoseGraph(rotation_from_vector(np.outer(angles, (0, 0, 1))), centres, np.full(count, 2.5))
+    walk = true.links(np.column_stack([np.arange(count - 1), np.arange(1, count)]), np.tile(2 * FIRM, (count - 1, 1)))
+    drift = rotation_from_vector(np.array([0, 0, 0.0005]))
+    return true, replace(walk, rotations=walk.rotations @ drift, zooms=walk.zooms + 0.001)
+
+
+def loop(true, ends, claimed=None, relief=30):
+    link = replace(true.links(np.array([ends]), SIGMAS[None]), ends=np.array([claimed or ends]))
+    return Loop(link, np.zeros((50, 2), int), 0.95, relief)
+
+
+def worst_error(graph, true):
+    ends = np.column_stack([np.zeros(len(true.depths) - 1, int), np.arange(1, len(true.depths))])
+    return 2.5 * np.linalg.norm(graph.residuals(true.links(ends, np.ones((len(ends), 3))))[:, 3:6], axis=1).max()
+
+
+def test_a_true_loop_takes_out_drift_and_a_look_alike_room_is_refused():
+    true, walk = round_a_house()
+    graph = PoseGraph(true.rotations.copy(), true.centres.copy(), true.depths.copy())
+    graph.solve(walk, steps=10)
+    drifted = worst_error(graph, true)
+    alike = [loop(true, (20 + step, 21 + step), claimed=(20 + step, 80 + step)) for step in range(6)]
+    accepted = close_loops(graph, walk, [loop(true, (1, 118)), *alike], np.zeros(120, int))
+    assert accepted.tolist() == [True] + [False] * 6
+    assert worst_error(graph, true) < drifted / 4
+
+
+@pytest.mark.parametrize(("relief", "joined"), [(30, True), (0, False)])
+def test_separate_walks_are_joined_but_never_by_a_flat_pattern(relief, joined):
+    true, walk = round_a_house()
+    piece = (np.arange(120) >= 60).astype(int)
+    graph = PoseGraph(
+        true.rotations.copy(), true.centres * (1 + piece[:, None]) + 9 * piece[:, None], 2.5 + 2.5 * piece
+    )
+    loops = [loop(true, (57 + step, 60 + step), relief=relief) for step in range(3)]
+    accepted = close_loops(graph, Links.joined([walk[walk.ends[:, 0] != 59]]), loops, piece)
+    assert accepted.tolist() == [joined] * 3
+    assert (worst_error(graph, true) < 1) == joined
+
+
+def test_a_wide_photo_is_no_panorama(film):
+    assert not wraps_around(film.image(5)[60:300])

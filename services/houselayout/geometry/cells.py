@@ -28,7 +28,9 @@ class Cells:
     def cut(cls, region: Region, lines: Sequence[Floats], raster: Raster) -> "Cells":
         """Lines are (2, 2) segments."""
         segments = shapely.linestrings(np.reshape(lines, (-1, 2, 2)))
-        network = shapely.union_all([region.boundary, *segments[shapely.intersects(region, segments)]], GRID_M)
+        network = shapely.union_all(
+            [region.boundary, *segments[shapely.intersects(region, segments)]], grid_size=GRID_M
+        )
         shapes = shapely.get_parts(shapely.polygonize(shapely.get_parts(network)))
         shapes = shapely.orient_polygons(shapes[shapely.contains(region, shapely.point_on_surface(shapes))])
         rings, owner = shapely.get_rings(shapes, return_index=True)
@@ -63,7 +65,7 @@ class Cells:
 
     def join(self, chosen: Ints) -> list[shapely.Polygon]:
         """The connected regions that some cells make."""
-        return pieces(shapely.union_all([self.shapes[k] for k in chosen], GRID_M).simplify(10 * GRID_M))
+        return pieces(shapely.union_all([self.shapes[k] for k in chosen], grid_size=GRID_M).simplify(10 * GRID_M))
 
 
 def _splits(xy: Floats, costs: Floats, box: Floats, cell: float, depth: int) -> list[Floats]:

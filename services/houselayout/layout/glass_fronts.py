@@ -14,6 +14,7 @@ SOLID_SHARE = 0.3
 FRAME_SHARE = 0.3  # of the height, for a column to be a frame
 MIN_FRAMES = 2
 FRAME_M = 0.08
+EYE_LEVEL_M = (1.6, 0.4)  # and how far above and below
 INSIDE_M, OUTSIDE_M = 0.35, 0.7
 
 
@@ -25,11 +26,12 @@ def find_glass_fronts(site: Site, wall: WallMap) -> list[Hole]:
     pier = ~wall.within.any(axis=1)
     for start, end in runs(solid):
         pier[start:end] |= (end - start) * raster.cell > MULLION_M
+    upper = np.abs(raster.centres(1) - face.room.height - EYE_LEVEL_M[0]) < EYE_LEVEL_M[1]
     fronts = []
     for start, end in runs(~pier):
         along = raster.centres(0)[start:end]
         frames = len(runs(framed[max(start - 1, 0) : end + 1] > FRAME_SHARE))
-        clear = wall.hidden[start:end, raster.shape[1] // 2 :].mean() < SOLID_SHARE
+        clear = upper.any() and (wall.hidden | wall.touched)[start:end, upper].mean() < SOLID_SHARE
         if np.ptp(along) > MIN_WIDTH_M and frames >= MIN_FRAMES and clear and _ends_the_ceiling(site, wall, along):
             _, bottom, _, top = face.shape.bounds
             fronts.append(Hole(face, along[0], along[-1], bottom + FRAME_M, top - FRAME_M, rim=1.0, lined=True))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import shapely
 
-from houselayout.geometry.regions import pieces, rings
+from houselayout.geometry.regions import Region, edges, minus, pieces, rings
 from houselayout.geometry.spans import XY, Span
 
 IN_LINE_COSINE = np.cos(np.radians(12))
@@ -76,3 +76,15 @@ def _meeting(kept: Span, other: Span, near: XY, tolerance: float) -> XY | None:
     along = kept.along(near) if kept.is_parallel(other) or start == end else kept.length * start / (start - end)
     corner = kept.at(along)
     return corner if Span(corner, near).length < tolerance else None
+
+
+def without_blind_tabs(shape: shapely.Polygon, seen: Callable[[Span], float], kept: Region) -> shapely.Polygon:
+    """Cuts off what juts out with no wall seen on any of its three sides: there the scan just peters out."""
+    sides = edges(shapely.Polygon(shape.exterior))
+    for before, end, after in zip(sides[-1:] + sides[:-1], sides, sides[1:] + sides[:1], strict=True):
+        juts = before.cosine(after) < -IN_LINE_COSINE and before.across(end.end) > 0
+        if juts and len(sides) > 4 and all(seen(side) < UNSEEN_SHARE * side.length for side in (before, end, after)):
+            tab = end.band(-SCRAP_M, min(before.length, after.length), 1e-3)
+            if not tab.intersects(kept) and tab.area < shape.area / 4:
+                return without_blind_tabs(pieces(minus(shape, tab))[0].simplify(2e-3), seen, kept)
+    return shape

@@ -26,6 +26,7 @@ OBJECT_HEIGHT_M = 2.2
 STAIRWELL_SHARE = 0.3
 HALL_WIDTH_M = 2.1
 HALL_WAYS = 3
+LANDING_M2 = 20.0
 
 
 def room_type(room: Space, sightings: Sightings, stairs: list[Stair], ways: int, windows: int) -> RoomType:
@@ -44,4 +45,8 @@ def room_type(room: Space, sightings: Sightings, stairs: list[Stair], ways: int,
         return "stairwell"
     narrow = grown(room.air, -HALL_WIDTH_M / 2).is_empty
     connections = ways + len(own)
-    return "hall" if connections >= HALL_WAYS and (narrow or (own and not windows)) else "unknown"
+    return (
+        "hall"
+        if connections >= HALL_WAYS and (narrow or (own and not windows and room.air.area < LANDING_M2))
+        else "unknown"
+    )

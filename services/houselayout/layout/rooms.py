@@ -7,7 +7,7 @@ from houselayout.geometry.regions import Region, common, grown, minus, pieces, u
 from houselayout.geometry.spans import Span
 from houselayout.layout.bottlenecks import split_at_bottlenecks
 from houselayout.layout.floor_plan import FloorPlan, find_floor_plan
-from houselayout.layout.outlines import straighten
+from houselayout.layout.outlines import straighten, without_blind_tabs
 from houselayout.layout.partition import faces_between, partition
 from houselayout.layout.pillars import find_pillars
 from houselayout.layout.site import Site
@@ -36,6 +36,7 @@ def find_rooms(site: Site, storeys: list[Storey], stairs: list[Steps], parameter
         plan = find_floor_plan(site, storey, open_below, treads)
         own = []
         for outline in plan.spaces:
+            outline = without_blind_tabs(outline, plan.seen_length, union([open_below, treads]))
             outline = straighten(outline, max(MIN_JOG_M, JOG_SIGMAS * site.skeleton.noise), plan.seen_length)
             for air in _without_ledges(outline, open_below):
                 if _is_room(site, storey, plan, air, open_below):

@@ -25,6 +25,7 @@ MIN_OUTER_WALL_M = 0.2
 OUTER_SHARE = 0.3  # of a face, backing onto no room
 PARTIAL_M = 1.5  # of a room's outline along which no wall was seen
 MIN_OPENING_M = 0.05
+PILLAR_M = 0.7
 
 
 def describe(site: Site, building: Building, provenance: graph.Provenance) -> graph.SceneGraph:
@@ -119,7 +120,7 @@ def _walls(faces: dict[Face, str], apertures: list[Aperture], observed: dict[Fac
     for first, second, _, area in pairs:
         backed.update(dict.fromkeys((first, second), round(100 * area)))
     # Indoors one sees an outer wall's thickness only in part, at its windows.
-    depths = [a.hole.depth for a in apertures if a.far_face is None and a.hole.depth]
+    depths = [a.hole.depth for a in apertures if a.kind == "window" and a.far_face is None and a.hole.depth]
     outer = round(max(float(np.median(depths)), MIN_OUTER_WALL_M), 2) if depths else USUAL_OUTER_WALL_M
     walls = [([faces[a], faces[b]], round(gap, 4), min(observed[a], observed[b]) > 0) for a, b, gap, _ in pairs]
     walls += [([id_], outer, False) for f, id_ in faces.items() if backed[f] < 100 * (1 - OUTER_SHARE) * f.shape.area]
@@ -145,7 +146,7 @@ def _partial(building: Building, rooms: dict[Space, str]) -> list[graph.Notice]:
     unseen = dict.fromkeys(rooms, 0.0)
     for face, share in building.observed.items():
         left, bottom, right, top = face.shape.bounds
-        if face.kind == "wall" and share == 0 and top - bottom > 1:
+        if face.kind == "wall" and share == 0 and min(top - bottom, right - left) > PILLAR_M:
             unseen[face.room] += right - left
     names = ", ".join(rooms[room] for room, length in unseen.items() if length > PARTIAL_M)
     message = (

@@ -18,6 +18,7 @@ from houselayout.model.skeleton import Label, Skeleton, air_margin
 CELL_M = 0.05
 MAX_CELLS = 4e6
 BORDER_M = 1.5
+STRIP_M, STRIP_LENGTH_M = 1.0, 1e5
 AIR_GAP_M = 0.15
 
 
@@ -70,17 +71,20 @@ class Site:
 
     def points_in(self, low: Floats, high: Floats) -> Ints:
         """The skeleton's points in a box."""
-        order, xs = self._by_x
-        near = order[np.searchsorted(xs, np.float32(low[0])) : np.searchsorted(xs, np.float32(high[0]))]
-        for axis in (2, 1):
-            values = self.skeleton.points[near, axis]
-            near = near[(values > low[axis]) & (values < high[axis])]
-        return near
+        order, keys, heights = self._by_strip
+        strips = np.arange(np.floor(low[0] / STRIP_M), np.floor(high[0] / STRIP_M) + 1) * STRIP_LENGTH_M
+        bounds = np.searchsorted(keys, np.c_[strips + low[1], strips + high[1]])
+        near = np.concatenate([order[a:b][(heights[a:b] > low[2]) & (heights[a:b] < high[2])] for a, b in bounds])
+        x = self.skeleton.points[near, 0]
+        return np.asarray(near[(x > low[0]) & (x < high[0])])
 
     @cached_property
-    def _by_x(self) -> tuple[Ints, Floats]:
-        order = np.argsort(self.skeleton.points[:, 0])
-        return order, self.skeleton.points[order, 0]
+    def _by_strip(self) -> tuple[Ints, Floats, Floats]:
+        """The points in strips across x, each sorted by y."""
+        x, y, z = self.skeleton.points.T
+        keys = np.floor(x / STRIP_M).astype(float) * STRIP_LENGTH_M + y
+        order = np.argsort(keys)
+        return order, keys[order], z[order]
 
 
 def foot(wall: Polygon, start: float, end: float) -> Span:

@@ -3,10 +3,11 @@
 import numpy as np
 import shapely
 
-from houselayout.geometry.planes import UP, Plane
+from houselayout.geometry.planes import UP, Plane, off_square
 from houselayout.geometry.raster import components
-from houselayout.geometry.regions import Region, edges, union, without_slivers
-from houselayout.layout.partition import extended, faces_between, meeting_line, partition
+from houselayout.geometry.regions import Region, edges, union, without_gaps, without_slivers
+from houselayout.geometry.spans import Span
+from houselayout.layout.partition import faces_between, meeting_line, partition
 from houselayout.layout.site import Site
 from houselayout.layout.spaces import Space
 from houselayout.layout.stairs import Steps
@@ -15,7 +16,8 @@ SLAB_M = 0.45
 STAIR_HEADROOM_M = 1.9  # nobody lays a floor this low over a stair
 MIN_TALL_M2 = 0.4
 MIN_WIDTH_M = 0.3
-ROUND_M = 0.8
+ROUND_M = 0.15
+ASKEW_RAD = np.radians(3)
 BLIND_SPOT_M2 = 2.5  # inferred sightlines pass where holes in a floor and a ceiling line up
 SPREAD_M = 2.0  # into parts where neither the ceiling nor the floor above it was seen
 
@@ -41,8 +43,18 @@ def find_tall_part(site: Site, room: Space, stairs: list[Steps]) -> Region:
     lines = faces_between(site, top - SLAB_M, top)
     lines += [line for slope in slopes for line in meeting_line(slope, Plane(UP, top), room.air)]
     # No one slab edge bounds a spiral's well.
-    lines += [extended(edge) for edge in edges(climbed.convex_hull.simplify(raster.cell / 2)) if edge.length < ROUND_M]
+    for steps in (s for s in stairs if abs(s.top - top) < SLAB_M):
+        well = without_gaps(union(tread for _, tread in steps.treads), MIN_WIDTH_M).simplify(raster.cell / 2)
+        lines += [
+            np.array([edge.at(-ROUND_M), edge.at(edge.length + ROUND_M)])
+            for edge in edges(well)
+            if _is_askew(site, edge)
+        ]
     parts = [part for label, part in partition(site, room.air, [closed, tall], lines) if label]
     least = MIN_TALL_M2 if site.skeleton.viewpoints_known else BLIND_SPOT_M2
     parts = [part for part in parts if part.area > (MIN_TALL_M2 if part.intersects(climbed) else least)]
     return without_slivers(union(parts), MIN_WIDTH_M)
+
+
+def _is_askew(site: Site, edge: Span) -> bool:
+    return abs(off_square(edge.angle, site.turn)) > ASKEW_RAD or edge.length < 4 * ROUND_M

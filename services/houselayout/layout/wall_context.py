@@ -13,6 +13,8 @@ WIDEST_DOOR_M = 2.3
 HIGHEST_LINTEL_M = 2.35
 BEHIND_M = (0.45, 0.7)
 HELD_COLUMNS = 5
+MIN_SPAN_M = 0.25
+NEXT_WALL_M = (0.25, 1.2)  # a beam hides the ceiling between itself and a wall this near
 DOORWAY_TRUST = 0.6
 OVER_DOOR_M = (2.15, 2.55)
 ANCHOR_M = 0.6
@@ -25,25 +27,31 @@ WORKTOP_M = (0.95, 1.45)
 
 def in_context(site: Site, lines: list[WallLine], indoors: Mask, floored: Mask, open_air: Mask) -> list[WallLine]:
     """`indoors` is where a room is known to be, and `open_air` where no wall can run: under a ceiling, over a stair."""
-    standing = site.raster.grow(barriers(site, [replace(w, trust=w.trust * ~w.beam) for w in lines]), STEP_M)
+    standing = site.raster.grow(barriers(site, lines), STEP_M)
     lines = [_without_units(site, _without_beams(site, line, standing, indoors, floored)) for line in lines]
+    standing = site.raster.grow(barriers(site, lines), STEP_M)
     return [_bridge_doorways(site, line, standing, open_air) for line in lines]
 
 
 def _without_beams(site: Site, line: WallLine, standing: Mask, indoors: Mask, floored: Mask) -> WallLine:
     """Of what hangs from the ceiling with air below and room behind, only the lintel of a door is wall."""
-    beam = np.zeros_like(line.beam)
-    room_behind = np.logical_or.reduce([site.raster.read(indoors, line.at(line.along, -depth)) for depth in BEHIND_M])
-    held = site.raster.read(site.raster.grow(standing, 2 * STEP_M), line.at(line.along))
-    floor_under = site.raster.read(floored, line.at(line.along, -STEP_M))
+    if not line.beam.any():
+        return line
+    raster, beam = site.raster, np.zeros_like(line.beam)
+    room_behind = np.logical_or.reduce([raster.read(indoors, line.at(line.along, -depth)) for depth in BEHIND_M])
+    wall_behind = [raster.read(standing, line.at(line.along, -depth)) for depth in np.arange(*NEXT_WALL_M, STEP_M)]
+    floor_under = raster.read(floored, line.at(line.along, -STEP_M))
+    high = line.undersides > HIGHEST_LINTEL_M
+    room_behind |= high & floor_under & np.logical_or.reduce(wall_behind)
+    held = ((line.trust > FAINT_TRUST) & ~line.beam) | raster.read(standing, line.at(line.along, NEXT_WALL_M[0]))
+    # A wardrobe may hide the rest of a wall, so the air or the floor below must be seen.
+    passed = floor_under | _crossed(site, line, (WAIST_M[0], OVER_DOOR_M[0]), (0, np.inf))
+    passed = np.convolve(passed, np.ones(5), "same") > 1
     for a, b in runs(line.beam):
-        underside = float(np.median(line.undersides[a:b]))
-        door = (b - a) * STEP_M < WIDEST_DOOR_M and underside < HIGHEST_LINTEL_M
-        door &= held[max(a - HELD_COLUMNS, 0) : a + 1].any() and held[b - 1 : b + HELD_COLUMNS].any()
-        if not door and room_behind[a:b].mean() > 0.5:
-            # A wardrobe may hide the rest of a wall, so the air or the floor below must be seen.
-            below = (WAIST_M[0], min(underside, HIGHEST_LINTEL_M))
-            beam[a:b] = floor_under[a:b].mean() > 0.3 or _passable(site, line, a, b, below) > 0.5
+        widest = max((end - start for start, end in runs(passed[a:b])), default=0) * STEP_M
+        if widest > MIN_SPAN_M and room_behind[a:b].mean() > 0.5:
+            spans = held[max(a - HELD_COLUMNS, 0) : a + 1].any() and held[b - 1 : b + HELD_COLUMNS].any()
+            beam[a:b] = widest > WIDEST_DOOR_M or high[a:b][passed[a:b]].mean() > 0.5 or not spans
     return replace(line, trust=line.trust * ~beam, beam=beam)
 
 

@@ -24,6 +24,7 @@ class WallMap:
     within: Mask  # the face itself
     solid: Mask
     passed: Mask
+    touched: Mask  # any point lies near it, however sparse
     hidden: Mask  # something stands in front
     relief: Floats  # (p, 3) along, up, and out of the face, for the points that lie almost on it
     recess: Floats  # (r, 3) along, up, and depth behind the face
@@ -53,6 +54,7 @@ def map_wall(site: Site, face: Face) -> WallMap:
         within=raster.fill(face.shape),
         solid=solid,
         passed=raster.mark(crossings.flat),
+        touched=raster.close(raster.mark(flat[np.abs(out) < 2 * ON_WALL_M]), BORDER_M),
         hidden=raster.close(
             raster.mark(flat[(out > ON_WALL_M) & (out < IN_FRONT_M) & ~np.isin(labels, (Label.FLOOR, Label.CEILING))]),
             0.1,

@@ -59,8 +59,8 @@ def _cast(votes: Votes, walls: list[Face]) -> Iterator[tuple[Face, Floats, Votes
             flat = face.plane.flatten(origins[rows] + share[:, None] * rays[rows])
             hit = shapely.contains_xy(face.shape, *flat.T) & (share < reach[rows])
             reach[rows[hit]], nearest[rows[hit]] = share[hit], number
-        for number, rows in groups(nearest).items():
-            yield faces[number], faces[number].plane.flatten(origins[rows] + reach[rows, None] * rays[rows]), own[rows]
+        for number, on in groups(nearest).items():
+            yield faces[number], faces[number].plane.flatten(origins[on] + reach[on, None] * rays[on]), own[on]
 
 
 def _inside(room: Space, viewpoints: Floats) -> Mask:
@@ -99,7 +99,8 @@ def _inliers(flat: Floats, wanted: Mask, views: Ints) -> Ints:
     rows = rows[first_of_each(voxel_keys(flat[rows], THINNED_M))]
     near = cKDTree(flat).query(flat[rows], NEIGHBOURS)[1]
     backers = np.sort(np.where(wanted[near], views[near], -1), axis=1)
-    return rows[(wanted[near].mean(axis=1) > 0.5) & ((np.diff(backers, prepend=-1) > 0).sum(axis=1) >= MIN_VIEWS)]
+    pictures = (np.diff(backers, prepend=-1) > 0).sum(axis=1)
+    return np.asarray(rows[(wanted[near].mean(axis=1) > 0.5) & (pictures >= MIN_VIEWS)])
 
 
 def dbscan(points: Floats, radius: float, core_size: int) -> Ints:

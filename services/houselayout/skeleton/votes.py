@@ -45,7 +45,7 @@ def with_votes(skeleton: Skeleton, patches: list[Patch], floors: list[Floor]) ->
     broad = replace(votes, categories=np.minimum(votes.categories, Category.OBJECT))
     for id_, category, views in _majorities(broad, skeleton.superpoints[nearest]):
         if patch := by_id.get(id_):
-            held = Label(np.bincount(labels[patch.members]).argmax())
+            held = Label(int(np.bincount(labels[patch.members]).argmax()))
             if (label := _decide(patch, held, category, floors, votes.viewpoints[views], walls)) != held:
                 labels[patch.members] = label
 

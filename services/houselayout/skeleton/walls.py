@@ -19,6 +19,7 @@ HOST_M2 = 0.5
 SHALLOW_M = 0.05  # no deeper than this, anything but a door leaf is the wall itself, bowed or drifted
 LEAF_HEIGHT_M = (1.0, 2.6)
 MIN_LEAF_WIDTH_M = 0.5
+LEAF_M2 = 4.0  # anything larger must have wall on both sides of it
 CREST_M = 0.3
 THINNEST_WALL_M = 0.07
 MIN_GAP_M = 0.05
@@ -59,12 +60,13 @@ def find_recesses(patches: list[Patch], walls: list[Patch]) -> list[Patch]:
         solid = raster.mark(wall.flat)
         hole = ~raster.shrink(solid, COLUMN_M)
         lintel = np.logical_or.accumulate(solid[:, ::-1], axis=1)[:, ::-1]
+        flanked = np.logical_or.accumulate(solid, axis=0) & np.logical_or.accumulate(solid[::-1], axis=0)[::-1]
         for patch in (patches[k] for k in np.flatnonzero(near)):
             points = patch.sample(200)
             shallow = -wall.plane.distance(patch.centre) < SHALLOW_M and patch.plane.normal @ wall.plane.normal > 0.9
             if shallow and not _is_leaf(patch):
                 continue
-            within = raster.read(hole & lintel, wall.plane.flatten(points))
+            within = raster.read(hole & lintel & (flanked | (patch.area < LEAF_M2)), wall.plane.flatten(points))
             if (within & (np.abs(wall.plane.distance(points)) < RECESS_DEPTH_M[1])).mean() > 0.85:
                 recesses.append(patch)
     return recesses

@@ -10,7 +10,7 @@ import random
 import signal
 import tempfile
 import time
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from pathlib import Path
 
 import click
@@ -34,9 +34,9 @@ LEASE_S = "5"
 @click.command()
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--captures", default=100)
-@click.option("--fault-every", "fault_every_s", default=15.0, help="Seconds")
+@click.option("--fault-every", default=4, help="Finished captures between faults, so that the pace suits any machine")
 @click.option("--stand-in", is_flag=True, help="Run the tests' stand-in for the pipeline, which takes no time")
-def main(folder: Path, captures: int, fault_every_s: float, stand_in: bool) -> None:
+def main(folder: Path, captures: int, fault_every: int, stand_in: bool) -> None:
     with tempfile.TemporaryDirectory(dir=folder) as name, deployed(Path(name), lease_s=LEASE_S) as deployment:
         work = Path(name)
         write_building(build(1, "one-room"), work / "site", ["cloud.laz"])
@@ -54,7 +54,7 @@ def main(folder: Path, captures: int, fault_every_s: float, stand_in: bool) -> N
         with ThreadPoolExecutor(CLIENTS) as pool:
             sent = [pool.submit(send, number) for number in range(captures)]
             victims = [*gateways, *workers, *deployment.servers.daemons.values()]
-            faults = break_things(deployment, victims, sent, fault_every_s)
+            faults = break_things(deployment, victims, sent, fault_every)
         seconds = time.monotonic() - started
 
         errors = [repr(error) for future in sent if (error := future.exception())]
@@ -72,17 +72,23 @@ def main(folder: Path, captures: int, fault_every_s: float, stand_in: bool) -> N
         "stored (status, revision):", dict(collections.Counter((each["status"], each["revision"]) for each in stored))
     )
     print(f"downloaded layout.glb: {models.total()}, of which distinct: {len(models)}; processes left: {len(left)}")
-    print(*(line for line in metrics if line.startswith(("houselayout_outcomes", "houselayout_crashes"))), sep="\n")
+    print(
+        *(
+            line
+            for line in metrics
+            if line.startswith(("houselayout_outcomes", "houselayout_crashes", "houselayout_lost"))
+        ),
+        sep="\n",
+    )
 
 
 def break_things(
-    deployment: Deployment, victims: list[Daemon], sent: list[Future[Capture]], every_s: float
+    deployment: Deployment, victims: list[Daemon], sent: list[Future[Capture]], every: int
 ) -> collections.Counter[str]:
     """Kills each process in turn and starts it again, and repeats every wake-up five times."""
     faults: collections.Counter[str] = collections.Counter()
-    for victim in itertools.cycle(random.Random(0).sample(victims, len(victims))):
-        if not wait(sent, every_s).not_done:
-            break
+    in_turn = itertools.cycle(random.Random(0).sample(victims, len(victims)))
+    for victim, _ in zip(in_turn, itertools.islice(as_completed(sent), every, None, every), strict=False):
         for queue in JOB_QUEUES * 5:
             wake_worker(deployment.backends.queue, queue)
         # Postgres crashes on SIGQUIT; SIGKILL would leave its backends running.

@@ -50,7 +50,7 @@ def create_app(settings: GatewaySettings) -> FastAPI:
     app.include_router(operations.router)
     app.add_route("/", _to_review_page, include_in_schema=False)
     app.add_route("/review", _to_review_page, include_in_schema=False)
-    app.mount("/review", StaticFiles(directory=REVIEW_PAGE, html=True, check_dir=False), "review")
+    app.mount("/review", StaticFiles(directory=REVIEW_PAGE, html=True), "review")
 
     app.add_exception_handler(HTTPException, _as_problem)
     app.add_exception_handler(RequestValidationError, _as_problem)

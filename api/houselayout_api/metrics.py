@@ -18,7 +18,8 @@ Tallies = Sequence[Row[*tuple[Any, ...]]]
 # For each tally: its description, its label, and the label's values, which are reported from zero.
 COUNTERS = {
     "outcomes": ("Captures that have ended", "status", ("succeeded", "rejected", "failed", "cancelled")),
-    "crashes": ("Attempts whose stage or worker died", "queue", JOB_QUEUES),
+    "crashes": ("Attempts whose stage crashed", "queue", JOB_QUEUES),
+    "lost_leases": ("Attempts whose worker died", "queue", JOB_QUEUES),
     "webhooks": ("Tries to deliver a webhook", "result", ("delivered", "retried", "abandoned")),
 }
 

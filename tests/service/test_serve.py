@@ -19,6 +19,7 @@ from tests.support.deployment import eventually, is_running
 
 HOUSELAYOUT = [sys.executable, "-m", "houselayout.cli"]
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("HOUSELAYOUT_")}
+ENVIRONMENT["HOUSELAYOUT_OBJECT_MODEL"] = "none"  # a cloud needs none, and the worker would fetch it at its start
 PIPELINE_PATIENCE_S = 600  # a first run also compiles its kernels
 
 

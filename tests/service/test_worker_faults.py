@@ -4,12 +4,14 @@ import signal
 from pathlib import Path
 
 import pytest
+from sqlalchemy import func, update
 
 from houselayout.local.daemon import stop_together
+from houselayout_shared.backends.tables import captures
 from tests.support.deployment import eventually
 
 # Under load so short a lease can run out by itself, which must not fail the capture.
-SHORT_LEASE = {"lease_s": "2", "max_attempts": "100"}
+SHORT_LEASE = {"lease_s": "2", "max_lost_leases": "100"}
 
 
 @pytest.fixture
@@ -49,6 +51,17 @@ def test_a_killed_worker_takes_its_stage_with_it_and_another_finishes(caller, di
     assert not Path(run["folder"]).exists()
 
 
+def test_a_job_that_keeps_losing_its_worker_fails_in_the_end(caller, deployment, diary, start_worker):
+    victim = start_worker("gpu")
+    capture_id = caller.send(diary.script(gpu=["hold"]))
+    diary.wait_for_run("gpu")
+    victim.kill()
+    with deployment.backends.database.begin() as db:
+        db.execute(update(captures).filter_by(id=capture_id).values(lost_leases=9, expires_at=func.now()))
+    start_worker("cpu", lease_s="2")  # to sweep
+    assert caller.ended(capture_id)["error"]["code"] == "crashed"
+
+
 def test_a_worker_that_wakes_after_losing_its_lease_changes_nothing(caller, diary, start_worker):
     sleeper = start_worker("gpu", **SHORT_LEASE)
     capture_id = caller.send(diary.script(gpu=["hold"]))
@@ -81,7 +94,7 @@ def freeze_between_transactions(worker, caller):
 
 
 def test_a_worker_that_is_told_to_stop_hands_its_job_back_uncounted(caller, diary, start_worker):
-    worker = start_worker("gpu", shutdown_grace_s="0", max_attempts="1")
+    worker = start_worker("gpu", shutdown_grace_s="0", max_crashes="1")
     capture_id = caller.send(diary.script(gpu=["hold"]))
     diary.wait_for_run("gpu")
     worker.ask_to_stop()

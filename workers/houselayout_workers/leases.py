@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
+from typing import Any, Literal
 from uuid import UUID
 
 from sqlalchemy import ColumnElement, Connection, Engine, and_, func, select, update
@@ -14,7 +14,7 @@ from houselayout_shared.backends import lifecycle
 from houselayout_shared.backends.objects import StoredFiles
 from houselayout_shared.backends.queue import JobQueue
 from houselayout_shared.backends.tables import captures, turns
-from houselayout_shared.backends.tallies import count_crash
+from houselayout_shared.backends.tallies import count_break
 from houselayout_shared.contracts.scene_graph import Notice
 
 
@@ -86,12 +86,15 @@ def hand_back(db: Connection, capture_id: UUID, queue: JobQueue) -> None:
     db.execute(update(captures).where(captures.c.id == capture_id).values(lifecycle.waiting_on(queue)))
 
 
-def record_crash(db: Connection, capture_id: UUID, queue: JobQueue, max_attempts: int, cause: str) -> None:
-    counted = update(captures).where(captures.c.id == capture_id).values(crashes=captures.c.crashes + 1)
-    crashes = db.execute(counted.returning(captures.c.crashes)).scalar_one()
-    count_crash(db, queue)
-    if crashes < max_attempts:
+def record_break(
+    db: Connection, capture_id: UUID, queue: JobQueue, kind: Literal["crashes", "lost_leases"], limit: int, cause: str
+) -> None:
+    """Queues the job again, until it has broken off `limit` times in this way."""
+    counted = update(captures).where(captures.c.id == capture_id).values({kind: captures.c[kind] + 1})
+    times = db.execute(counted.returning(captures.c[kind])).scalar_one()
+    count_break(db, kind, queue)
+    if times < limit:
         hand_back(db, capture_id, queue)
         return
-    message = f"All {crashes} attempts broke off; in the last, {cause}. The fault is ours. The capture can be retried."
+    message = f"{times} attempts broke off; in the last, {cause}. The fault is ours. The capture can be retried."
     lifecycle.finish(db, capture_id, "failed", Notice(code="crashed", message=message))

@@ -17,7 +17,7 @@ from houselayout_shared.logs import logging_job
 from houselayout_workers.attempt import Attempt, OutOfGrace
 from houselayout_workers.child import Child, StageCrashed
 from houselayout_workers.jobs import JOBS
-from houselayout_workers.leases import Lease, LeaseLost, claim, hand_back, record_crash
+from houselayout_workers.leases import Lease, LeaseLost, claim, hand_back, record_break
 from houselayout_workers.settings import WorkerSettings
 
 logger = logging.getLogger(__name__)
@@ -83,4 +83,4 @@ class Runner:
         else:
             cause = str(error) if isinstance(error, StageCrashed) else "the worker met an internal error"
             logger.error("job broke off", exc_info=error)
-            attempt.write(lambda db: record_crash(db, capture_id, queue, self._settings.max_attempts, cause))
+            attempt.write(lambda db: record_break(db, capture_id, queue, "crashes", self._settings.max_crashes, cause))

@@ -10,7 +10,7 @@ from houselayout_shared.backends import lifecycle
 from houselayout_shared.backends.queue import JOB_QUEUES, wake_worker
 from houselayout_shared.backends.services import Backends
 from houselayout_shared.backends.tables import captures, removals
-from houselayout_workers.leases import record_crash
+from houselayout_workers.leases import record_break
 from houselayout_workers.settings import WorkerSettings
 
 BATCH = 100
@@ -32,7 +32,7 @@ def requeue_expired_leases(settings: WorkerSettings, backends: Backends) -> None
     with backends.database.begin() as db:
         for row in db.execute(expired.add_columns(captures.c.queue)).all():
             logger.warning("a lease expired", extra={"job_id": row.id})
-            record_crash(db, row.id, row.queue, settings.max_attempts, "its worker stopped")
+            record_break(db, row.id, row.queue, "lost_leases", settings.max_lost_leases, "its worker stopped")
 
 
 def delete_expired_captures(settings: WorkerSettings, backends: Backends) -> None:

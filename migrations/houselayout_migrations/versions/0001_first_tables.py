@@ -50,6 +50,7 @@ def upgrade() -> None:
         sa.Column("queue", sa.Text(), nullable=True),
         sa.Column("attempt", sa.Integer(), server_default="0", nullable=False),
         sa.Column("crashes", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("lost_leases", sa.Integer(), server_default="0", nullable=False),
         sa.Column("expires_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("reconstruction", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("kept", sa.JSON(none_as_null=True), nullable=True),

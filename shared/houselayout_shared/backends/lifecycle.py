@@ -36,7 +36,7 @@ def waiting_on(queue: JobQueue) -> dict[str, Any]:
 
 
 def enqueue(db: Connection, capture_id: UUID, queue: JobQueue, **also: Any) -> None:
-    fresh = {"crashes": 0, "error": None, "queued_at": func.now(), "finished_at": None}
+    fresh = {"crashes": 0, "lost_leases": 0, "error": None, "queued_at": func.now(), "finished_at": None}
     db.execute(update(captures).where(captures.c.id == capture_id).values(**waiting_on(queue), **fresh, **also))
 
 

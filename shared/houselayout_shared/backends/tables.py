@@ -77,6 +77,7 @@ captures = Table(
     Column("queue", Text),  # of the job that is due or running; null until the upload is whole
     Column("attempt", Integer, nullable=False, server_default="0"),  # only ever rises; fences a worker's writes
     Column("crashes", Integer, nullable=False, server_default="0"),  # of the job that is due or running
+    Column("lost_leases", Integer, nullable=False, server_default="0"),  # likewise
     Column("expires_at", Time),  # of a worker's lease, or of an upload that has gone quiet
     Column("reconstruction", Json),  # stored files made with the present options
     Column("kept", Json),  # stored files of the steps that no option changes

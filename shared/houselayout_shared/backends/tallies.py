@@ -14,8 +14,8 @@ def count_outcome(db: Connection, status: str) -> None:
     _add(db, "outcomes", status)
 
 
-def count_crash(db: Connection, queue: str) -> None:
-    _add(db, "crashes", queue)
+def count_break(db: Connection, kind: str, queue: str) -> None:
+    _add(db, kind, queue)
 
 
 def count_webhook(db: Connection, result: str) -> None:

@@ -110,11 +110,13 @@ class Trials:
         return Shot(Frame(name, self.size, partial(shrunk, picture)), camera)
 
     def _swept(self, device: torch.device) -> list[Floats]:
-        depths = []
+        depths: list[Floats] = []
         for index in self.frames:
             sources = [eye_of(self._shot(index + step)) for step in SOURCE_STEPS]
             depth, shown = estimate_depth(eye_of(self._shot(index)), sources, MAX_NEARNESS, device)
-            depths.append(np.asarray(cv2.resize(depth * shown, self.size, interpolation=cv2.INTER_NEAREST_EXACT)))
+            depths.append(
+                np.asarray(cv2.resize(depth * shown, self.size, interpolation=cv2.INTER_NEAREST_EXACT), np.float32)
+            )
         return depths
 
 

@@ -71,7 +71,7 @@ def anchor(
         for row, view in enumerate(guesses)
     ]
     anchors = [_anchors(view.depth, known.depth) for view, known in zip(maps, stereo, strict=True)]
-    fields = np.zeros((len(maps), NODES, NODES))
+    fields: Floats = np.zeros((len(maps), NODES, NODES))
     for row in sound:
         fields[row] = usual - offsets[row]
     for tolerance in TOLERANCES:
@@ -135,7 +135,8 @@ def _ties(view: DepthMap, witnesses: dict[int, DepthMap]) -> list[tuple[int, Int
     rows, columns = np.unravel_index(pixels, view.depth.shape)
     flat = (2 * np.c_[columns, rows] + 1) / view.depth.shape[::-1] - 1
     local = np.c_[flat, np.ones(len(flat))] * view.depth.ravel()[pixels, None]
-    ties, world = [], transform_points(np.linalg.inv(view.projection), local)
+    ties: list[tuple[int, Ints, Ints, Floats]] = []
+    world = transform_points(np.linalg.inv(view.projection), local)
     for row, witness in witnesses.items():
         there = transform_points(witness.projection, world)
         inside = np.flatnonzero(np.abs(there[:, :2]).max(axis=1) < 0.999 * there[:, 2])

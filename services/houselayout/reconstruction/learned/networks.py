@@ -71,7 +71,7 @@ class TransformersLabels(_Network):
         self._categories = category_table(config.id2label)
         if not {Category.WALL, Category.FLOOR} <= set(self._categories.tolist()):
             raise ModelUnavailable("its config.json names no wall and floor among its classes")
-        self._task: dict[str, object] = {}
+        self._task: dict[str, Any] = {}
         if config.model_type == "oneformer":
             # Its class list is needed only for training, and would be fetched from another repository.
             images = transformers.OneFormerImageProcessor.from_pretrained(folder, class_info_file=None)

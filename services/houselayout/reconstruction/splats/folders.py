@@ -38,7 +38,7 @@ def write_part(folder: Path, shots: Sequence[Shot], depths: Sequence[Floats], ma
     cloud = np.concatenate(seeds)
     cloud = cloud[thin(cloud[:, :3], SEED_SPACING_M)]
     cloud = cloud[spread(len(cloud), max_seeds)]
-    (folder / "seeds.ply").write_bytes(trimesh.PointCloud(cloud[:, :3], cloud[:, 3:].astype(np.uint8)).export("ply"))
+    trimesh.PointCloud(cloud[:, :3], cloud[:, 3:].astype(np.uint8)).export(folder / "seeds.ply")  # type: ignore[no-untyped-call]
     (folder / "transforms.json").write_text(json.dumps({"frames": frames, "ply_file_path": "seeds.ply"}))
 
 

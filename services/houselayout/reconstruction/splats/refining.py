@@ -55,7 +55,7 @@ def refine(
     found, agreeing = [], 0
     for row, rendered in _renderings(train, shots, [view.depth * metres_per_unit for view in depths], progress):
         stereo = matched[row].depth * metres_per_unit
-        rendered = cv2.resize(rendered, stereo.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+        rendered = np.asarray(cv2.resize(rendered, stereo.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT), float)
         trusted = _trusted(rendered[..., 0], stereo, depths[row].depth * metres_per_unit)
         agreeing += bool(trusted.any())
         found.append(_merged(_points_of(shots[row], rendered, trusted & rendered[..., 1:].any(axis=2))))

@@ -1,8 +1,10 @@
 """Walls that are all glass: nothing but frames is seen of them, and the ceiling stops at them."""
 
+from itertools import pairwise
+
 import numpy as np
 
-from houselayout.geometry.arrays import Floats
+from houselayout.geometry.arrays import Floats, Mask
 from houselayout.geometry.raster import runs
 from houselayout.layout.holes import Hole
 from houselayout.layout.site import Site
@@ -13,6 +15,7 @@ MULLION_M = 0.15
 SOLID_SHARE = 0.3
 FRAME_SHARE = 0.3  # of the height, for a column to be a frame
 MIN_FRAMES = 2
+MIN_PANE_M = 0.4
 FRAME_M = 0.08
 EYE_LEVEL_M = (1.6, 0.4)  # and how far above and below
 INSIDE_M, OUTSIDE_M = 0.35, 0.7
@@ -22,7 +25,8 @@ def find_glass_fronts(site: Site, wall: WallMap) -> list[Hole]:
     raster, face = wall.raster, wall.face
     heights = np.maximum(wall.within.sum(axis=1), 1)
     solid = (wall.solid & wall.within).sum(axis=1) / heights > SOLID_SHARE
-    framed = (raster.close(wall.solid | raster.mark(wall.recess[:, :2]), FRAME_M) & wall.within).sum(axis=1) / heights
+    frame = raster.close(wall.solid | raster.mark(wall.recess[:, :2]), FRAME_M) & wall.within
+    framed = frame.sum(axis=1) / heights
     pier = ~wall.within.any(axis=1)
     for start, end in runs(solid):
         pier[start:end] |= (end - start) * raster.cell > MULLION_M
@@ -33,9 +37,24 @@ def find_glass_fronts(site: Site, wall: WallMap) -> list[Hole]:
         frames = len(runs(framed[max(start - 1, 0) : end + 1] > FRAME_SHARE))
         clear = upper.any() and (wall.hidden | wall.touched)[start:end, upper].mean() < SOLID_SHARE
         if np.ptp(along) > MIN_WIDTH_M and frames >= MIN_FRAMES and clear and _ends_the_ceiling(site, wall, along):
-            _, bottom, _, top = face.shape.bounds
-            fronts.append(Hole(face, along[0], along[-1], bottom + FRAME_M, top - FRAME_M, rim=1.0, lined=True))
+            fronts += _windows(wall, frame, start, end)
     return fronts
+
+
+def _windows(wall: WallMap, frame: Mask, start: int, end: int) -> list[Hole]:
+    """One window, but that a bay with transoms across it is a stack of windows of its own."""
+    raster, (_, bottom, _, top) = wall.raster, wall.face.shape.bounds
+    along, up = raster.centres(0), raster.centres(1)
+    rows = (up > bottom + MIN_PANE_M) & (up < top - MIN_PANE_M)
+    boxes, plain = [], np.zeros(len(along), bool)
+    plain[start:end] = True
+    for a, b in runs(plain & (frame[:, rows].mean(axis=1) < FRAME_SHARE)):
+        transoms = [up[c:d].mean() for c, d in runs(rows & (frame[a:b].mean(axis=0) > 0.5))]
+        if transoms and along[b - 1] - along[a] > MIN_PANE_M:
+            plain[a:b] = False
+            boxes += [(along[a], along[b - 1], low, high) for low, high in pairwise([bottom, *transoms, top])]
+    boxes += [(along[a], along[b - 1], bottom, top) for a, b in runs(plain) if along[b - 1] - along[a] > MIN_PANE_M]
+    return [Hole(wall.face, a, b, low + FRAME_M, high - FRAME_M, rim=1.0, lined=True) for a, b, low, high in boxes]
 
 
 def _ends_the_ceiling(site: Site, wall: WallMap, along: Floats) -> bool:

@@ -13,7 +13,7 @@ from houselayout.layout.spaces import Space
 from houselayout.model.rejections import no_room
 
 SURE_WALL_SHARE = 0.6  # a room that nobody entered, and that has no way in, needs this much of its walls seen
-GLIMPSED_WALL_SHARE = 0.15
+GLIMPSED_WALL_SHARE = 0.3
 SEEN_SIDE_M2 = 1.0
 SAME_SIDE_COSINE = np.cos(np.radians(45))
 

@@ -14,6 +14,7 @@ HIGHEST_LINTEL_M = 2.35
 BEHIND_M = (0.45, 0.7)
 HELD_COLUMNS = 5
 MIN_SPAN_M = 0.25
+BAY_M = (0.25, 0.9)
 NEXT_WALL_M = (0.25, 1.2)  # a beam hides the ceiling between itself and a wall this near
 DOORWAY_TRUST = 0.6
 OVER_DOOR_M = (2.15, 2.55)
@@ -86,6 +87,12 @@ def _passable(site: Site, line: WallLine, first: int, end: int, heights: tuple[f
     return float((np.histogram(flat[:, 0], (end - first) // 3 + 1, (start, stop))[0] > 0).mean())
 
 
+def _is_bay(site: Site, line: WallLine, first: int, end: int) -> bool:
+    """Between two piers one sees a wall close behind; through a doorway one sees far."""
+    near, far = (_crossed(site, line, WAIST_M, depths)[first:end].mean() for depths in (BAY_M, (BAY_M[1], np.inf)))
+    return bool(near > 0.5 and far < near / 2)
+
+
 def _bridge_doorways(site: Site, line: WallLine, standing: Mask, open_air: Mask) -> WallLine:
     """Carries a wall over a door's width to the next wall, unless the gap was seen to be open up to the ceiling."""
     own = line.trust > FAINT_TRUST
@@ -98,5 +105,5 @@ def _bridge_doorways(site: Site, line: WallLine, standing: Mask, open_air: Mask)
         anchored = max(own[max(a - anchor, 0) : a].sum(), own[b : b + anchor].sum()) >= 0.75 * anchor
         if bounded and anchored and spanned[a:b].mean() < 0.4:
             seen_open = site.skeleton.viewpoints_known and _passable(site, line, a, b, OVER_DOOR_M) > 0.3
-            trust[a:b] = np.maximum(trust[a:b], DOORWAY_TRUST * (not seen_open))
+            trust[a:b] = np.maximum(trust[a:b], DOORWAY_TRUST * (not seen_open and not _is_bay(site, line, a, b)))
     return replace(line, trust=trust)

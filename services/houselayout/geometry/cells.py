@@ -61,7 +61,7 @@ class Cells:
 
     def integrate(self, values: Floats, raster: Raster) -> Floats:
         """(cells, k) from values for each m2 at each raster cell, (pixels, k)."""
-        return np.array([values[pixels].sum(axis=0) for pixels in self.pixels]) * raster.cell**2
+        return np.array([values[pixels].sum(axis=0) * raster.cell**2 for pixels in self.pixels])
 
     def join(self, chosen: Ints) -> list[shapely.Polygon]:
         """The connected regions that some cells make."""

@@ -25,11 +25,11 @@ class Raster:
 
     @property
     def end(self) -> Floats:
-        return self.origin + np.array(self.shape) * self.cell
+        return np.asarray(self.origin + np.array(self.shape) * self.cell)
 
     def positions(self, cells: Ints) -> Floats:
         """(n, 2) centres of cells given by flat index."""
-        return self.origin + (np.stack(np.divmod(cells, self.shape[1]), axis=1) + 0.5) * self.cell
+        return np.asarray(self.origin + (np.stack(np.divmod(cells, self.shape[1]), axis=1) + 0.5) * self.cell)
 
     def centres(self, axis: int) -> Floats:
         return np.asarray(self.origin[axis] + (np.arange(self.shape[axis]) + 0.5) * self.cell)

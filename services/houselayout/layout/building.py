@@ -45,7 +45,7 @@ def find_building(site: Site, parameters: Parameters) -> Building:
     links += [[stair.foot, stair.head] for stair in building.stairs]
     if ghosts := ghost_rooms(site, rooms, building.observed, links):
         building = _build(site, [room for room in rooms if room not in ghosts], steps)
-    check_enclosed(building.observed)
+    check_enclosed(building.rooms, building.observed)
     return building
 
 

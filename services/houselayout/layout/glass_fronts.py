@@ -27,7 +27,7 @@ def find_glass_fronts(site: Site, wall: WallMap) -> list[Hole]:
     solid = (wall.solid & wall.within).sum(axis=1) / heights > SOLID_SHARE
     frame = raster.close(wall.solid | raster.mark(wall.recess[:, :2]), FRAME_M) & wall.within
     framed = frame.sum(axis=1) / heights
-    pier = ~wall.within.any(axis=1)
+    pier = wall.within.sum(axis=1) == 0
     for start, end in runs(solid):
         pier[start:end] |= (end - start) * raster.cell > MULLION_M
     upper = np.abs(raster.centres(1) - face.room.height - EYE_LEVEL_M[0]) < EYE_LEVEL_M[1]

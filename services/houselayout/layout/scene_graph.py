@@ -37,7 +37,7 @@ def describe(site: Site, building: Building, provenance: graph.Provenance) -> gr
     apertures = sorted(building.apertures, key=lambda a: (ordered.index(a.rooms[0]), *a.corners(0)[0].round(1)))
     doors, windows = ([a for a in apertures if a.kind == kind] for kind in ("door", "window"))
     gaps = [gap for gap in building.gaps if np.ptp(np.reshape(gap.shape.bounds, (2, 2)), axis=0).min() > MIN_OPENING_M]
-    ways = Counter(room for way in (*doors, *gaps) for room in way.rooms)
+    ways = Counter([room for door in doors for room in door.rooms] + [room for gap in gaps for room in gap.rooms])
     lit = Counter(room for window in windows for room in window.rooms)
     voids = [(room, below, void) for room in ordered for below, void in room.voids]
     numbers = count(len(faces) + 1)
@@ -150,7 +150,7 @@ def _partial(building: Building, rooms: dict[Space, str]) -> list[graph.Notice]:
             unseen[face.room] += right - left
     names = ", ".join(rooms[room] for room, length in unseen.items() if length > PARTIAL_M)
     message = (
-        f"The capture runs out in {names}. Walls that were not seen have `observed` 0, and the areas that they bound "
+        f"The capture runs out in {names}. Walls that were not seen are drawn apart, and the areas that they bound "
         "are not measurements. Capture those rooms again, turning to face every wall."
     )
     return [graph.Notice(code="partial", message=message)] if names else []

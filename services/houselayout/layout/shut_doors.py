@@ -66,7 +66,7 @@ def _steps(profile: Floats) -> Floats:
     windows = sliding_window_view(np.pad(profile, FRAME_BINS, constant_values=np.nan), FRAME_BINS)
     counts = np.isfinite(windows).sum(axis=1)
     means = np.where(counts > 1, np.nansum(windows, axis=1) / np.maximum(counts, 1), np.nan)
-    return np.nan_to_num(means[:-FRAME_BINS] - means[FRAME_BINS:])
+    return np.asarray(np.nan_to_num(means[:-FRAME_BINS] - means[FRAME_BINS:]))
 
 
 def _peaks(steps: Floats) -> Ints:

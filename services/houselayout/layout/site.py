@@ -13,7 +13,7 @@ from houselayout.geometry.raster import Raster
 from houselayout.geometry.regions import Region, heading
 from houselayout.geometry.spans import Span
 from houselayout.model.prototype import Polygon, Prototype
-from houselayout.model.skeleton import Label, Skeleton, air_margin
+from houselayout.model.skeleton import Skeleton, air_margin
 
 CELL_M = 0.05
 MAX_CELLS = 4e6
@@ -59,10 +59,6 @@ class Site:
     def seen_floors(self) -> dict[Polygon, Mask]:
         return {floor: self.raster.fill(floor.seen) for floor in self.prototype.of("floor")}
 
-    @cached_property
-    def stair_points(self) -> Floats:
-        return self.skeleton.points[self.skeleton.labels == Label.STAIRS]
-
     def passed_through(self, height: float, region: Region) -> Mask:
         """Where sightlines cross a level plane, around a region."""
         low, high = np.reshape(region.bounds, (2, 2))
@@ -73,7 +69,7 @@ class Site:
         """The skeleton's points in a box."""
         order, keys, heights = self._by_strip
         strips = np.arange(np.floor(low[0] / STRIP_M), np.floor(high[0] / STRIP_M) + 1) * STRIP_LENGTH_M
-        bounds = np.searchsorted(keys, np.c_[strips + low[1], strips + high[1]])
+        bounds = zip(np.searchsorted(keys, strips + low[1]), np.searchsorted(keys, strips + high[1]), strict=True)
         near = np.concatenate([order[a:b][(heights[a:b] > low[2]) & (heights[a:b] < high[2])] for a, b in bounds])
         x = self.skeleton.points[near, 0]
         return np.asarray(near[(x > low[0]) & (x < high[0])])

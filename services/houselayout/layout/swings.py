@@ -11,7 +11,7 @@ from houselayout.layout.site import Site
 from houselayout.layout.spaces import Space
 from houselayout.model.skeleton import Label
 
-HINGE_M = 0.22  # from the jamb's corner to the leaf's near edge
+HINGE_M = 0.26  # from the jamb's corner to the leaf's near edge
 LEAF_WIDTH_SHARE = (0.7, 1.2)
 LEAF_TOP_M = 0.2
 LEAF_HEIGHT_SHARE = 0.5
@@ -27,7 +27,7 @@ def find_swing(site: Site, door: Aperture) -> tuple[Literal["start", "end"], Spa
     near = near[np.isin(skeleton.labels[near], (Label.OBJECT, Label.WALL)) & (np.abs(skeleton.normals[near, 2]) < 0.3)]
     # A leaf that stands square to its wall lies in one plane with the jamb.
     out = door.hole.face.plane.distance(skeleton.points[near])
-    near = near[(out > 0) | (out < -door.thickness)]
+    near = near[np.abs(out + door.thickness / 2) > door.thickness / 2 + AJAR_M]
     leaves = []
     for members in groups(skeleton.superpoints[near]).values():
         points, normal = skeleton.points[near[members]], skeleton.normals[near[members], :2].mean(axis=0)
@@ -39,7 +39,7 @@ def find_swing(site: Site, door: Aperture) -> tuple[Literal["start", "end"], Spa
         if LEAF_WIDTH_SHARE[0] < np.linalg.norm(np.ptp(edges[:, :2], axis=0)) / width < LEAF_WIDTH_SHARE[1]:
             jambs = door.corners(0.0 if side > -door.thickness / 2 else door.thickness)[:2, :2]
             gaps = np.linalg.norm(jambs[:, None] - edges[None, :, :2], axis=2).min(axis=1)
-            if gaps.min() < HINGE_M and abs(side + door.thickness / 2) > door.thickness / 2 + AJAR_M:
+            if gaps.min() < HINGE_M:
                 leaves.append((gaps.min(), int(gaps.argmin()), shapely.Point(edges.mean(axis=0)[:2])))
     if not leaves:
         return None

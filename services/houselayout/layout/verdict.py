@@ -1,11 +1,8 @@
 """Whether the rooms that were found are real, and how whole they are."""
 
-from collections import defaultdict
-
 import numpy as np
 import shapely
 
-from houselayout.geometry.arrays import Floats
 from houselayout.layout.evidence import EYE_HEIGHT_M
 from houselayout.layout.extrusion import Face
 from houselayout.layout.site import Site
@@ -13,7 +10,7 @@ from houselayout.layout.spaces import Space
 from houselayout.model.rejections import no_room
 
 SURE_WALL_SHARE = 0.6  # a room that nobody entered, and that has no way in, needs this much of its walls seen
-GLIMPSED_WALL_SHARE = 0.3
+GLIMPSED_WALL_SHARE = 0.15
 SEEN_SIDE_M2 = 1.0
 SAME_SIDE_COSINE = np.cos(np.radians(45))
 
@@ -25,22 +22,21 @@ def ghost_rooms(site: Site, rooms: list[Space], observed: dict[Face, float], lin
     real |= set(sorted(rooms, key=lambda room: -room.air.area * share[room])[:1])
     links = links + [[room, below] for room in rooms for below, _ in room.voids]
     open_to = {room for link in links if len(link) == 2 and link[0].air.dwithin(link[1].air, 1e-2) for room in link}
-    plausible = {room for room in rooms if share[room] > GLIMPSED_WALL_SHARE} | open_to
+    plausible = {room for room in rooms if share[room] > GLIMPSED_WALL_SHARE and _sides(room, observed) > 1} | open_to
     while reached := {room for link in links if real & set(link) for room in link} & plausible - real:
         real |= reached
     return set(rooms) - real
 
 
-def check_enclosed(observed: dict[Face, float]) -> None:
-    walls = defaultdict(list)
-    for face, share in observed.items():
-        if face.kind == "wall":
-            walls[face.room].append((face.plane.normal, share * face.shape.area))
-    if not any(_sides(seen) >= 3 for seen in walls.values()):
+def check_enclosed(rooms: list[Space], observed: dict[Face, float]) -> None:
+    if not any(_sides(room, observed) >= 3 for room in rooms):
         raise no_room("No room has walls seen on three sides")
 
 
-def _sides(walls: list[tuple[Floats, float]]) -> int:
+def _sides(room: Space, observed: dict[Face, float]) -> int:
+    walls = [
+        (f.plane.normal, seen * f.shape.area) for f, seen in observed.items() if f.room is room and f.kind == "wall"
+    ]
     count = 0
     while walls:
         normal = max(walls, key=lambda wall: wall[1])[0]

@@ -49,9 +49,10 @@ class WallLine:
         windows = np.lib.stride_tricks.sliding_window_view(np.pad(self.trust, reach), 2 * reach + 1)
         totals = [np.append(0, np.cumsum(t)) * STEP_M for t in (windows[:, 1:-1].min(axis=1), windows.max(axis=1))]
         least, most = (np.interp(end, stations, total) - np.interp(start, stations, total) for total in totals)
-        return np.abs(
-            np.c_[least * (not self.assumed), most, (end - start) * min(self.trust.sum() * STEP_M / LONG_WALL_M, 1)]
-        )
+        lengths: Floats = np.c_[
+            least * (not self.assumed), most, (end - start) * min(self.trust.sum() * STEP_M / LONG_WALL_M, 1)
+        ]
+        return np.abs(lengths)
 
     def stretches(self, flags: Mask) -> list[tuple[float, float]]:
         return [(self.along[a] - STEP_M / 2, self.along[b - 1] + STEP_M / 2) for a, b in runs(flags)]
@@ -91,7 +92,7 @@ def _line(site: Site, storey: Storey, wall: Polygon, ceiling: Floats) -> WallLin
     trust = np.clip(solid.sum(axis=1) * STEP_M / SURE_HEIGHT_M, 0.8 * meets_ceiling, 1) * ~overlooked
     trust *= _credibility(site, wall, seen.sum() * STEP_M**2, meets_ceiling.sum() > present.sum() / 3)
 
-    hanging = present & ~(seen & (z > base + WAIST_M[0]) & (z < base + WAIST_M[1])).any(axis=1)
+    hanging: Mask = present & ~np.asarray((seen & (z > base + WAIST_M[0]) & (z < base + WAIST_M[1])).any(axis=1))
     undersides = np.where(seen & (z > base + WAIST_M[1]), z - base, np.inf).min(axis=1)
     return WallLine(wall, along, trust, hanging, float(np.median(base[present])), undersides, seen.sum(axis=1) * STEP_M)
 

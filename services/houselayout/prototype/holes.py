@@ -75,9 +75,9 @@ def _extend_wall(
     above = np.minimum.accumulate(np.where(stops, rows, rows[-1])[:, ::-1], axis=1)[:, ::-1]
     passes = np.cumsum(_crossed(wall, raster, air, margin) & ~stops, axis=1)
 
-    def at(values: Mask | Floats, ends: Floats) -> Floats:
-        return np.take_along_axis(values, ends, axis=1)
-
-    gaps = at(stops, below) & at(stops, above) & (at(solid, below) | at(solid, above))
-    gaps = raster.open(gaps & (at(passes, above) == at(passes, below)), CELL_M)
+    stopped, walled, passed = (
+        [np.take_along_axis(values.astype(int), ends, axis=1) for ends in (below, above)]
+        for values in (stops, solid, passes)
+    )
+    gaps = raster.open(((stopped[0] & stopped[1] & (walled[0] | walled[1])) > 0) & (passed[0] == passed[1]), CELL_M)
     return _with(wall, raster, gaps & raster.grow(gaps & ~solid, 2 * CELL_M))

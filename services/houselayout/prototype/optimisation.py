@@ -69,7 +69,8 @@ def pose_problem(network: Network, surface: Floats, crossings: Floats) -> Proble
 
 def _near_borders(supports: list[Support], air: SegmentIndex, margin: float) -> tuple[Floats, Floats]:
     """One skeleton point, and one sightline crossing, for each small cell along each polygon's border."""
-    surface, crossings = [], []
+    surface: list[Floats] = []
+    crossings: list[Floats] = []
     for k, support in enumerate(supports):
         flat = support.plane.flatten(support.points)
         raster = Raster.around(flat, BORDER_CELL_M, 2 * CUT_OFF_M)

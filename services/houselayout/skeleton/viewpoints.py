@@ -38,8 +38,8 @@ def infer_sightlines(scan: Scan, grid: Grid, superpoints: Ints, patches: list[Pa
     walled = _share(upright, np.abs(directions[..., 2]) < 0.25) > WALLED_SHARE
     if not scan.oriented:
         voters = roofed if roofed.sum() > 0.3 * walled.sum() else walled
-        votes = np.bincount(struck[voters].ravel() + 1, facing[voters].ravel(), len(patches) + 1)[1:]
-        votes = _with_lowered_ceilings(votes, contacts)
+        tally = np.bincount(struck[voters].ravel() + 1, facing[voters].ravel(), len(patches) + 1)[1:]
+        votes = _with_lowered_ceilings(tally.astype(float), contacts)
         patches = [p.flipped() if vote < 0 else p for p, vote in zip(patches, votes, strict=True)]
         facing *= np.append(np.where(votes < 0, -1, 1), 1)[struck]
     indoors = (roofed | walled) & (_share(facing < 0, upright) < MAX_BACK_SHARE)

@@ -21,7 +21,7 @@ MIN_VIEWS = 3  # a model's mistakes cover whole regions of one picture
 MIN_AGREEMENT = 0.4  # of the votes on the walls, and of those on the floors, that geometry found
 TALLEST_FURNITURE_M = 2.0
 FURNITURE_TOP_M = (0.3, 1.2)
-MIN_HOST_M2 = 1.0  # of a wall that holds a mirror or a window
+MIN_WALL_M2 = 1.0  # a model calls linings and scraps of noise wall too
 BEYOND_M = 0.3
 OBJECT_CELL_M = 0.4
 MIN_OBJECT_M2 = 0.05
@@ -41,7 +41,7 @@ def with_votes(skeleton: Skeleton, patches: list[Patch], floors: list[Floor]) ->
         return replace(skeleton, sightings=replace(skeleton.sightings, votes=NO_VOTES), engines=engines)
 
     labels, by_id = skeleton.labels.copy(), {patch.id: patch for patch in patches}
-    walls = [p for p in patches if p.area > MIN_HOST_M2 and labels[p.members[0]] == Label.WALL]
+    walls = [p for p in patches if p.area > MIN_WALL_M2 and labels[p.members[0]] == Label.WALL]
     broad = replace(votes, categories=np.minimum(votes.categories, Category.OBJECT))
     for id_, category, views in _majorities(broad, skeleton.superpoints[nearest]):
         if patch := by_id.get(id_):
@@ -97,7 +97,7 @@ def _decide(patch: Patch, held: Label, voted: Category, floors: list[Floor], eye
         if _is_seen_through_a_wall(patch, eyes, walls):
             return Label.REFLECTION if voted == Category.MIRROR else Label.OUTDOOR
     elif voted == Category.WALL and held == Label.OBJECT:
-        if patch.upright and rise > TALLEST_FURNITURE_M:
+        if patch.upright and patch.area > MIN_WALL_M2 and rise > TALLEST_FURNITURE_M:
             return Label.WALL
     elif voted == Category.OBJECT and (
         (held == Label.WALL and rise < TALLEST_FURNITURE_M)

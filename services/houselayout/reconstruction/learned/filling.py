@@ -21,6 +21,7 @@ from houselayout.reconstruction.stereo.partners import Partners
 
 DEPTH_RANGE_M = (0.1, 30.0)
 MIN_WITNESSES = 2
+SAME_PLANE = 0.03  # as a fraction of depth
 # A model takes glass for a surface, and would wall up the windows.
 SEE_THROUGH = (Category.WINDOW, Category.MIRROR, Category.OUTDOOR)
 MAX_SEE_THROUGH_SHARE = 0.5  # of a picture; labels that say more are wrong, or it holds little else
@@ -54,6 +55,15 @@ def model_depths(
     against = filled(matched, anchored.maps)
     maps = cross_checked(anchored.maps, against, partners, MIN_WITNESSES, part(progress, 0.9, 1))
     return maps, Estimate(anchored.metres_per_unit, model.scale_sigma, "the depth model")
+
+
+def overruled(depths: Sequence[DepthMap], matched: Sequence[DepthMap], guessed: Sequence[DepthMap]) -> list[DepthMap]:
+    """Without the planes that the model contradicts, as where one ran past a faint corner. What was measured stays."""
+    kept = []
+    for view, measured, guess in zip(depths, matched, guessed, strict=True):
+        wrong = (guess.depth > 0) & (np.abs(view.depth - guess.depth) > SAME_PLANE * guess.depth)
+        kept.append(replace(view, depth=np.where(wrong, measured.depth, view.depth)))
+    return kept
 
 
 def filled(maps: Sequence[DepthMap], fillers: Sequence[DepthMap]) -> list[DepthMap]:

@@ -9,7 +9,7 @@ from houselayout.geometry.arrays import Floats, Ints
 from houselayout.model.progress import Progress, part
 from houselayout.model.votes import NO_VOTES, Votes
 from houselayout.reconstruction.learned.engines import Engines
-from houselayout.reconstruction.learned.filling import filled, model_depths
+from houselayout.reconstruction.learned.filling import filled, model_depths, overruled
 from houselayout.reconstruction.learned.voting import cast_votes, segment
 from houselayout.reconstruction.poses.posed import Posed
 from houselayout.reconstruction.samples import Samples
@@ -49,7 +49,7 @@ def with_models(
             guessed, scale = model_depths(
                 engines.depth, posed, partners, matched, labels, up, part(progress, 0.25, 0.5)
             )
-            depths = filled(depths, guessed)
+            depths = filled(overruled(depths, matched, guessed), guessed)
     samples = fused(posed, partners, depths, metres_per_unit)
     if engines.splats:
         from houselayout.reconstruction.splats.refining import refine

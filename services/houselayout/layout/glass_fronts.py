@@ -14,7 +14,7 @@ MIN_WIDTH_M = 1.5
 MULLION_M = 0.15
 SOLID_SHARE = 0.3
 FRAME_SHARE = 0.3  # of the height, for a column to be a frame
-MIN_FRAMES = 2
+MIN_FRAME_POINTS = 60
 MIN_PANE_M = 0.4
 FRAME_M = 0.08
 EYE_LEVEL_M = (1.6, 0.4)  # and how far above and below
@@ -34,9 +34,13 @@ def find_glass_fronts(site: Site, wall: WallMap) -> list[Hole]:
     fronts = []
     for start, end in runs(~pier):
         along = raster.centres(0)[start:end]
-        frames = len(runs(framed[max(start - 1, 0) : end + 1] > FRAME_SHARE))
+        inner = (along > along[0] + MIN_PANE_M) & (along < along[-1] - MIN_PANE_M)
+        mullions = [
+            (a, b) for a, b in runs(inner & (framed[start:end] > FRAME_SHARE)) if (b - a) * raster.cell < MULLION_M
+        ]
+        glazed = np.count_nonzero((wall.recess[:, 0] > along[0]) & (wall.recess[:, 0] < along[-1])) > MIN_FRAME_POINTS
         clear = upper.any() and (wall.hidden | wall.touched)[start:end, upper].mean() < SOLID_SHARE
-        if np.ptp(along) > MIN_WIDTH_M and frames >= MIN_FRAMES and clear and _ends_the_ceiling(site, wall, along):
+        if np.ptp(along) > MIN_WIDTH_M and mullions and glazed and clear and _ends_the_ceiling(site, wall, along):
             fronts += _windows(wall, frame, start, end)
     return fronts
 
@@ -49,7 +53,9 @@ def _windows(wall: WallMap, frame: Mask, start: int, end: int) -> list[Hole]:
     boxes, plain = [], np.zeros(len(along), bool)
     plain[start:end] = True
     for a, b in runs(plain & (frame[:, rows].mean(axis=1) < FRAME_SHARE)):
-        transoms = [up[c:d].mean() for c, d in runs(rows & (frame[a:b].mean(axis=0) > 0.5))]
+        transoms = [
+            up[c:d].mean() for c, d in runs(rows & (frame[a:b].mean(axis=0) > 0.5)) if (d - c) * raster.cell < MULLION_M
+        ]
         if transoms and along[b - 1] - along[a] > MIN_PANE_M:
             plain[a:b] = False
             boxes += [(along[a], along[b - 1], low, high) for low, high in pairwise([bottom, *transoms, top])]

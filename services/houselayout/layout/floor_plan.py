@@ -54,7 +54,7 @@ class FloorPlan:
 def find_floor_plan(site: Site, storey: Storey, rising: Region, treads: Region) -> FloorPlan:
     """`rising` is where the air of the storey below comes up through this one's floor."""
     raster, ceiling = site.raster, _ceiling_heights(site, storey)
-    roofed, known = np.isfinite(ceiling), raster.fill(union([rising, treads]))
+    roofed, known = np.isfinite(ceiling), raster.fill(without_gaps(union([rising, treads]), CRACK_M))
     looked_up = bool((roofed & storey.floored).sum() > ROOFED_SHARE * storey.floored.sum())
     indoors = raster.close(roofed | known if looked_up else storey.floored, CRACK_M)
     floor_points, ceiling_points = (_points_in_plan(site, storey, label) for label in (Label.FLOOR, Label.CEILING))

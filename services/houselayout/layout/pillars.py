@@ -16,6 +16,7 @@ CELL_M = 0.06
 FILLED_SHARE = 0.85
 WIDTH_M = (0.16, 1.0)
 MEETS_CEILING_M = 0.15
+MIN_POINTS = 30
 SQUARE_SHARE = 0.7
 SQUARE_COSINE = 0.96
 ROUND_SIDES = 3  # for each quarter
@@ -39,7 +40,8 @@ def find_pillars(site: Site, room: Space, ceiling: Floats, keep_clear: Region) -
     pillars = []
     for region in range(1, count + 1):
         own = near[raster.read(regions == region, points[:, :2]) & (points[:, 2] > room.height + 1)]
-        shape = _section(skeleton.points[own, :2], skeleton.normals[own, :2], site.turn) if len(own) > 30 else None
+        built = len(own) > MIN_POINTS and (skeleton.labels[own] != Label.OBJECT).mean() > 0.3
+        shape = _section(skeleton.points[own, :2], skeleton.normals[own, :2], site.turn) if built else None
         if shape and middle.contains(grown(shape, CELL_M / 2)):
             above = ceiling.flat[site.raster.cells_in(grown(shape, CLEARANCE_M))]
             if np.isfinite(above).any() and skeleton.points[own, 2].max() > np.nanmin(above) - MEETS_CEILING_M:

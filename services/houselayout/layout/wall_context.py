@@ -11,7 +11,7 @@ from houselayout.layout.wall_lines import DOORWAY_M, FAINT_TRUST, STEP_M, WAIST_
 
 WIDEST_DOOR_M = 2.3
 HIGHEST_LINTEL_M = 2.35
-BEHIND_M = (0.45, 0.7)
+BEHIND_M = (0.45, 0.7, 1.2)
 HELD_COLUMNS = 5
 MIN_SPAN_M = 0.25
 BAY_M = (0.25, 0.9)
@@ -43,7 +43,7 @@ def _without_beams(site: Site, line: WallLine, standing: Mask, indoors: Mask, fl
     wall_behind = [raster.read(standing, line.at(line.along, -depth)) for depth in np.arange(*NEXT_WALL_M, STEP_M)]
     floor_under = raster.read(floored, line.at(line.along, -STEP_M))
     high = line.undersides > HIGHEST_LINTEL_M
-    room_behind |= high & floor_under & np.logical_or.reduce(wall_behind)
+    room_behind |= floor_under & np.logical_or.reduce(wall_behind)
     held = ((line.trust > FAINT_TRUST) & ~line.beam) | raster.read(standing, line.at(line.along, NEXT_WALL_M[0]))
     # A wardrobe may hide the rest of a wall, so the air or the floor below must be seen.
     passed = floor_under | _crossed(site, line, (WAIST_M[0], OVER_DOOR_M[0]), (0, np.inf))

@@ -120,11 +120,12 @@ def _panned(picture, count):
     return [cv2.warpPerspective(picture, lens @ turn @ np.linalg.inv(lens), (480, 360)) for turn in turns]
 
 
-@pytest.mark.parametrize("kind", ["one photo", "black video", "black photos", "on the spot", "still video"])
+@pytest.mark.parametrize("kind", ["one photo", "icons", "black video", "black photos", "on the spot", "still video"])
 def test_pictures_that_give_no_depth_are_rejected_with_advice(film, tmp_path, kind):
     picture = film.image(10)
     capture = {
         "one photo": photos({"a.jpg": picture}),
+        "icons": photos({"a.png": picture[:1, :2], "b.png": picture[:16, :16]}),
         "black video": Capture("video", videos=(video("a.mp4", [0 * picture] * 8),)),
         "black photos": photos({f"{index}.jpg": 0 * picture for index in range(4)}),
         "on the spot": Capture("video", videos=(video("a.mp4", _panned(picture, 20)),)),

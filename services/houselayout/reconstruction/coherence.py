@@ -11,10 +11,10 @@ from houselayout.reconstruction.stereo.carving import Carved
 from houselayout_shared.contracts.errors import CaptureRejected
 from houselayout_shared.contracts.scene_graph import Notice
 
-MAX_CONTESTED = 0.15  # share of what other views saw, that one view may see through
+MAX_CONTESTED = 0.18  # share of what other views saw, that one view may see through
 NEARLY_LEVEL_COSINE = np.cos(np.radians(25))
 MIN_LEVEL_POINTS = 150
-MAX_TILT_RAD = np.radians(4)
+MAX_TILT_RAD = np.radians(5)
 MAX_FAULTY_SHARE = 0.2  # of the views
 NOTABLE_SHARE = 0.06
 MIN_FAULTY_VIEWS = 4

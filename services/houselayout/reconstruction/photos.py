@@ -1,11 +1,13 @@
 """Reconstruction from pictures alone: poses, stereo, gravity, what the pictures show, and scale."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 
+from houselayout.geometry.arrays import Floats
 from houselayout.model.capture import Capture
 from houselayout.model.progress import Progress, part
 from houselayout.model.scan import Scan, Sightings
@@ -17,12 +19,14 @@ from houselayout.reconstruction.learned.engines import Engines, load_engines
 from houselayout.reconstruction.learned.steps import with_models
 from houselayout.reconstruction.placing import place, stated_up
 from houselayout.reconstruction.poses.estimation import estimate_poses
-from houselayout.reconstruction.poses.posed import Posed
+from houselayout.reconstruction.poses.posed import Posed, Shot
+from houselayout.reconstruction.samples import Samples
 from houselayout.reconstruction.scale.choice import Cues, choose_scale
 from houselayout.reconstruction.scale.marker import marker_scale
 from houselayout.reconstruction.scale.priors import assumed_scale, with_furnishings
 from houselayout.reconstruction.sightings.objects import Detector, find_objects
 from houselayout.reconstruction.sightings.outlines import find_outlines
+from houselayout.reconstruction.stereo.agreement import DepthMap
 from houselayout.reconstruction.stereo.carving import carve
 from houselayout.reconstruction.stereo.depth import best_device, completed_depths, fused, matched_depths
 from houselayout.reconstruction.stereo.partners import choose_partners
@@ -49,7 +53,6 @@ def reconstruct_photos(
 def survey_of(capture: Capture, posed: Posed, progress: Progress, models: Engines | None = None) -> Survey:
     models = models or load_engines()
     warnings = advice.check_poses(posed)
-    engines = {"poses": posed.engine, "depth": f"plane sweep on {best_device()}"}
     partners = choose_partners(posed)
     if len(partners) < advice.MIN_CAMERAS:
         raise advice.no_parallax()
@@ -59,8 +62,8 @@ def survey_of(capture: Capture, posed: Posed, progress: Progress, models: Engine
     up = find_up(samples, poses, capture.up)
     rough = assumed_scale(camera_height(samples, up, poses), None, posed.rough_metres_per_unit)
 
-    depths = completed_depths(posed, partners, matched, surface_directions(samples.normals), part(progress, 0.5, 0.6))
-    learned = with_models(models, posed, partners, matched, depths, up, rough.metres_per_unit, part(progress, 0.6, 0.8))
+    filled = completed_depths(posed, partners, matched, surface_directions(samples.normals), part(progress, 0.5, 0.6))
+    learned = with_models(models, posed, partners, matched, filled, up, rough.metres_per_unit, part(progress, 0.6, 0.8))
     carved = carve(learned.samples, learned.depths, rough.metres_per_unit)
     depths, samples = learned.depths, carved.samples
     up = find_up(samples, poses, up)
@@ -69,19 +72,31 @@ def survey_of(capture: Capture, posed: Posed, progress: Progress, models: Engine
 
     heights = camera_height(samples, up, poses), ceiling_height(samples, up)
     rough = assumed_scale(*heights, rough.metres_per_unit)
-    metres_per_unit = rough.metres_per_unit if capture.up is None else 1.0
-    progress("finding doors and windows", 0.8)
-    sightings = Sightings(frames=find_outlines(samples, up, shots, depths, metres_per_unit), votes=learned.votes)
-    if detector := Detector.load():
-        points, names = find_objects(detector, shots, depths, up, metres_per_unit, part(progress, 0.85, 0.95))
-        sightings = replace(sightings, object_points=points, object_names=names)
-        engines["objects"] = detector.name
-
+    detector = Detector.load()
+    sightings = _sightings(samples, up, shots, depths, rough.metres_per_unit, detector, part(progress, 0.8, 0.95))
     assumed = with_furnishings(rough, samples, up, sightings.frames)
     marker = marker_scale(posed.shots, assumed.metres_per_unit, part(progress, 0.95, 1))
     cues = Cues(assumed, *heights, marker, sensor=None if capture.up is None else 1.0, model=learned.scale)
-    findings = Findings(up=tuple(up), cues=cues, warnings=warnings, engines=engines | models.for_result())
-    return Survey(samples, posed.cameras, sightings, findings)
+    engines = {"poses": posed.engine, "depth": f"plane sweep on {best_device()}"} | models.for_result()
+    engines |= {"objects": detector.name} if detector else {}
+    findings = Findings(up=tuple(up), cues=cues, warnings=warnings, engines=engines)
+    return Survey(samples, posed.cameras, replace(sightings, votes=learned.votes), findings)
+
+
+def _sightings(
+    samples: Samples,
+    up: Floats,
+    shots: Sequence[Shot],
+    depths: Sequence[DepthMap],
+    metres_per_unit: float,
+    detector: Detector | None,
+    progress: Progress,
+) -> Sightings:
+    progress("finding doors and windows", 0)
+    frames = find_outlines(samples, up, shots, depths, metres_per_unit)
+    if detector is None:
+        return Sightings(frames=frames)
+    return Sightings(*find_objects(detector, shots, depths, up, metres_per_unit, part(progress, 0.3, 1)), frames=frames)
 
 
 def scan_of(survey: Survey, options: Options) -> Scan:

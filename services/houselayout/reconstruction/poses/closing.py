@@ -18,7 +18,8 @@ ALIKE = np.array([0.06, 0.12, 0.25])  # two loops that differ by less ask for th
 FULL_RELIEF = 20  # matches off the main plane that make a loop's evidence 1
 FLAT_EVIDENCE = 0.1  # of a loop with no relief
 MIN_EVIDENCE = 0.25  # to pull the walk within its doubts
-MIN_OVERRULING_EVIDENCE = 1.0  # to join separate walks, or to pull one further than that
+MIN_JOINING_EVIDENCE = 0.5  # to join parts that nothing else does
+MIN_OVERRULING_EVIDENCE = 1.0  # to pull the walk further than its doubts
 OVERRULING_SLACK = 5.0
 
 
@@ -43,6 +44,7 @@ def close_loops(graph: PoseGraph, walk: Links, loops: Sequence[Loop], piece: Int
         options = (
             (waiting & ~apart & (misfit < MAX_SIGMAS), MIN_EVIDENCE),
             (waiting & (apart | ((vagueness > 1) & (misfit < OVERRULING_SLACK * MAX_SIGMAS))), MIN_OVERRULING_EVIDENCE),
+            (waiting & apart, MIN_JOINING_EVIDENCE),
         )
         groups = (_best_group(graph, links, np.flatnonzero(rows), piece, evidence, least) for rows, least in options)
         if (group := next((group for group in groups if len(group)), None)) is None:

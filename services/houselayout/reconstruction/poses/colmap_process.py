@@ -66,7 +66,8 @@ def mapper_options(fixed_cameras: list[int]) -> Any:
         num_threads=1,
         random_seed=0,
         extract_colors=False,
-        min_model_size=4,
+        min_model_size=3,
+        min_num_matches=12,
         init_num_trials=60,
         ba_refine_sensor_from_rig=False,
         constant_cameras=set(fixed_cameras),
@@ -81,7 +82,7 @@ def mapper_options(fixed_cameras: list[int]) -> Any:
     )
     options.mapper.init_min_tri_angle = 8
     options.mapper.init_min_num_inliers = 60
-    options.mapper.abs_pose_min_num_inliers = 20
+    options.mapper.abs_pose_min_num_inliers = 15
     return options
 
 
@@ -90,7 +91,8 @@ def solution_of(problem: Arrays, models: list[Any]) -> Arrays:
     count, starts = len(problem["lens_of"]), problem["starts"]
     rotations, centres, piece = np.tile(np.eye(3), (count, 1, 1)), np.zeros((count, 3)), np.full(count, -1)
     lenses = np.column_stack([problem["focals"], np.zeros(len(problem["focals"]))])
-    point_of, points = np.full(starts[-1], -1), []
+    point_of = np.full(starts[-1], -1)
+    points: list[Any] = []
     for number, model in reversed(list(enumerate(models))):
         for image in (model.image(image_id) for image_id in model.reg_image_ids()):
             row = image.image_id - 1

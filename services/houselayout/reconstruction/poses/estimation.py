@@ -1,6 +1,7 @@
 """Chooses the way to the poses by what the capture holds."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,13 +16,19 @@ from houselayout.reconstruction.poses.posed import Posed, Shot
 from houselayout.reconstruction.poses.stills import pose_stills
 from houselayout.reconstruction.poses.walks import pose_walks
 
+MIN_SIDE_PX = 64
 GLANCE_PX = 512
 PANORAMA_GAP_S = 1.0  # between the frames taken from a 360 degree video
 GOOD_SHARE = 0.9  # of ordered photos; with fewer posed, they are also tried as if they had no order
 
 
 def estimate_poses(capture: Capture, scratch: Path, progress: Progress) -> Posed:
-    frames = [frame for frame in capture.frames if frame.has_picture]
+    frames = [frame for frame in capture.frames if frame.has_picture and min(frame.size) >= MIN_SIDE_PX]
+    posed = _estimate(frames, capture.videos, scratch, progress)
+    return replace(posed, missed=posed.missed + [frame for frame in capture.frames if min(frame.size) < MIN_SIDE_PX])
+
+
+def _estimate(frames: Sequence[Frame], all_videos: Sequence[Video], scratch: Path, progress: Progress) -> Posed:
     given = [
         Shot(frame, Camera(frame.name, frame.intrinsics, frame.pose, frame.time))
         for frame in frames
@@ -32,8 +39,8 @@ def estimate_poses(capture: Capture, scratch: Path, progress: Progress) -> Posed
     is_panorama = [is_wide(frame.size) and wraps_around(frame.read_image(GLANCE_PX)) for frame in frames]
     photos = [frame for frame, whole in zip(frames, is_panorama, strict=True) if not whole]
     panoramas = [frame for frame, whole in zip(frames, is_panorama, strict=True) if whole]
-    videos = [video for video in capture.videos if not _is_panoramic(video)]
-    for video in (video for video in capture.videos if video not in videos):
+    videos = [video for video in all_videos if not _is_panoramic(video)]
+    for video in (video for video in all_videos if video not in videos):
         panoramas += [frame_of(video, *timed) for timed in thinned(video, 3 * MAX_FACE_PX, PANORAMA_GAP_S)]
     return made_whole(_pose(videos, photos, panoramas, scratch, progress), panoramas)
 

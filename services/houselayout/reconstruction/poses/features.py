@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from houselayout.geometry.arrays import Floats, Ints, Pixels
@@ -11,10 +13,13 @@ from houselayout.reconstruction.pictures import grey
 from houselayout.reconstruction.poses.sparse import centred
 from houselayout.reconstruction.poses.two_views import fit_fundamental
 
-MAX_DISTANCE_RATIO = 0.85  # of the best match to the second best
+MAX_DISTANCE_RATIO = 0.92  # of the best match to the second best
 MAX_EPIPOLAR_PX = 1.5
-MIN_INLIERS = 15
-MIN_INLIER_SHARE = 0.2
+MIN_INLIERS = 12
+MIN_INLIER_SHARE = 0.4
+NEIGHBOURS = 16  # of a match
+MIN_AGREEING = 3
+MAX_SHAPE_CHANGE = 0.55  # between neighbouring matches, as a fraction
 SEARCH_RADIUS_PX = 45.0
 UNRELATED_DISTANCE = 0.6  # between descriptors
 CHUNK = 256  # rows of similarities at a time, so that they stay in the cache
@@ -25,13 +30,14 @@ class Features:
     """Largest first: those survive a change of viewpoint best."""
 
     xy: Floats  # (f, 2)
+    shapes: NDArray[np.complex64]  # (f,) size and direction
     codes: Pixels  # (f, 128) RootSIFT, of length 512
 
     def descriptors(self, count: int | None = None) -> Floats:
         return self.codes[:count].astype(np.float32) / 512
 
 
-NO_FEATURES = Features(np.zeros((0, 2)), np.zeros((0, 128), np.uint8))
+NO_FEATURES = Features(np.zeros((0, 2)), np.zeros(0, np.complex64), np.zeros((0, 128), np.uint8))
 
 
 def describe(picture: Pixels, count: int) -> Features:
@@ -44,9 +50,9 @@ def describe(picture: Pixels, count: int) -> Features:
     table = np.array([(*point.pt, point.angle, -point.size) for point in keypoints])
     order = np.lexsort(table.T)
     roots = np.sqrt(histograms / np.maximum(histograms.sum(1, keepdims=True), 1))
-    return Features(
-        centred(table[order, :2], picture.shape), np.minimum(512 * roots[order] + 0.5, 255).astype(np.uint8)
-    )
+    shapes = (-table[:, 3] * np.exp(1j * np.radians(table[:, 2]))).astype(np.complex64)
+    codes = np.minimum(512 * roots + 0.5, 255).astype(np.uint8)
+    return Features(centred(table[order, :2], picture.shape), shapes[order], codes[order])
 
 
 def match(one: Features, other: Features, count: int | None = None, expected: Floats | None = None) -> Ints:
@@ -77,7 +83,20 @@ def match(one: Features, other: Features, count: int | None = None, expected: Fl
         ratios[chunk] = (best + 1e-5) / (here_half[chunk] - closeness.max(1) + 1e-5)
     rows = np.argsort(ratios)[: np.count_nonzero(ratios < MAX_DISTANCE_RATIO**2)]
     rows = rows[np.sort(np.unique(nearest[rows], return_index=True)[1])]
-    return np.column_stack([sought[rows], nearest[rows]])
+    return _with_agreeing_neighbours(one, other, np.column_stack([sought[rows], nearest[rows]]))
+
+
+def _with_agreeing_neighbours(one: Features, other: Features, pairs: Ints) -> Ints:
+    """A true match turns and scales its surroundings as it does its own patch. Chance matches do not."""
+    if len(pairs) <= MIN_AGREEING:
+        return pairs[:0]
+    near = KDTree(one.xy[pairs[:, 0]]).query(one.xy[pairs[:, 0]], min(NEIGHBOURS + 1, len(pairs)))[1]
+    here, there = (each.xy[rows] @ (1, 1j) for each, rows in zip((one, other), pairs.T, strict=True))
+    change = other.shapes[pairs[:, 1]] / one.shapes[pairs[:, 0]]
+    expected, found = (here[near] - here[:, None]) * change[:, None], there[near] - there[:, None]
+    agreeing = np.abs(found - expected) < MAX_SHAPE_CHANGE * np.abs(expected)
+    agreeing &= np.abs(change[near] / change[:, None] - 1) < MAX_SHAPE_CHANGE
+    return np.asarray(pairs[agreeing.sum(1) >= MIN_AGREEING])
 
 
 def verified_matches(one: Features, other: Features) -> Ints:
@@ -85,5 +104,5 @@ def verified_matches(one: Features, other: Features) -> Ints:
     pairs = match(one, other)
     if len(pairs) < MIN_INLIERS:
         return pairs[:0]
-    _, inliers = fit_fundamental(one.xy[pairs[:, 0]], other.xy[pairs[:, 1]], MAX_EPIPOLAR_PX, 1000)
+    _, inliers = fit_fundamental(one.xy[pairs[:, 0]], other.xy[pairs[:, 1]], MAX_EPIPOLAR_PX, 300)
     return pairs[inliers] if inliers.sum() >= max(MIN_INLIERS, MIN_INLIER_SHARE * len(pairs)) else pairs[:0]

@@ -17,35 +17,28 @@ from houselayout.reconstruction.poses.lines import MIN_LINES, Lines, building_ax
 from houselayout.reconstruction.poses.loops import Loop, Place, measure_loop, places_of
 from houselayout.reconstruction.poses.pose_graph import Links, PoseGraph
 from houselayout.reconstruction.poses.regularity import regular_links
-from houselayout.reconstruction.poses.retrieval import best_pairs, likeness
+from houselayout.reconstruction.poses.retrieval import best_pairs
 from houselayout.reconstruction.poses.sparse import USUAL_DEPTH_M, SparseModel, Tracks
 from houselayout.reconstruction.poses.straightening import straighten
 
 NEAR_KEYFRAMES = 12  # along one piece; nearer pairs are no loop
-RETRIEVED_LOOPS = 8
 EXPECTED_LOOPS = 5
 MIN_OVERLAP = 0.15
 MAX_VIEW_CHANGE_RAD = np.radians(50)
 
 
 def join_pieces(
-    model: SparseModel, described: Sequence[Description], matches: Matches, progress: Progress, *, walked: bool
+    model: SparseModel, described: Sequence[Description], matches: Matches, alike: Ints, progress: Progress
 ) -> SparseModel:
     """The largest whole that the pieces make. Its pictures are piece 0, and the others have no pose.
 
-    A piece's pictures must follow one another, and `matches` are within pieces.
+    A piece's pictures must follow one another, and `matches` are within pieces, and `alike` (p, 2) may be loops.
     """
     features = [each.features for each in described]
     distances, depths = scene_depths(model)
     places = places_of(model, depths, features, matches, [each.thumbnail for each in described])
     graph, walk = link_walk(model)
-    known = _known_pairs(model.piece, matches, NEAR_KEYFRAMES if walked else 0)
-    # A mapper of loose photos has already tried the pairs that look alike within its pieces.
-    tried = _known_pairs(model.piece, matches, NEAR_KEYFRAMES if walked else len(features))
-    pairs = best_pairs(
-        np.where(tried, -np.inf, likeness(features)), RETRIEVED_LOOPS if walked else RETRIEVED_LOOPS // 2
-    )
-    loops = _measured(model, places, pairs, None, part(progress, 0.1, 0.4))
+    loops = _measured(model, places, alike, None, part(progress, 0.1, 0.4))
     true = close_loops(graph, walk, loops, model.piece)
     main = _largest(walk, loops, true, model.piece)
 
@@ -55,7 +48,9 @@ def join_pieces(
         cues = regular_links(model, distances / depths[model.tracks.picture], graph, lines, axes, main)
         walk = Links.joined([walk, cues])
         true = close_loops(graph, walk, loops, model.piece, true)
-    pairs = best_pairs(np.where(known, -np.inf, _overlaps(model, graph, places)), EXPECTED_LOOPS)
+    pairs = best_pairs(
+        np.where(known_pairs(model.piece, matches), -np.inf, _overlaps(model, graph, places)), EXPECTED_LOOPS
+    )
     loops += _measured(model, places, pairs, graph, part(progress, 0.4, 0.6))
     true = close_loops(graph, walk, loops, model.piece, np.pad(true, (0, len(loops) - len(true))))
     main = _largest(walk, loops, true, model.piece)
@@ -70,10 +65,10 @@ def join_pieces(
     return whole
 
 
-def _known_pairs(piece: Ints, matches: Matches, near: int) -> Mask:
-    """(n, n) the pairs that have matches, or that are this near each other within a piece."""
+def known_pairs(piece: Ints, matches: Matches) -> Mask:
+    """(n, n) the pairs that have matches, or that are near each other within a piece."""
     order = np.arange(len(piece))
-    known = (np.abs(order[:, None] - order) <= near) & (piece[:, None] == piece) & (piece >= 0)
+    known = (np.abs(order[:, None] - order) <= NEAR_KEYFRAMES) & (piece[:, None] == piece) & (piece >= 0)
     for (first, second), rows in matches.items():
         known[first, second] = known[second, first] = known[first, second] or len(rows) > 0
     return np.asarray(known)

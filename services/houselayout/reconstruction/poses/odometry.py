@@ -108,7 +108,7 @@ class Odometry:
             picture += step
             self._refine(picture, step, steps=3)
             self._calibrate()
-            self.progress("Following the walk", float((model.piece >= 0).mean()))
+            self.progress("following the walk", float((model.piece >= 0).mean()))
 
     def _locate(self, picture: int, last: int) -> bool:
         """From the last pose, with tolerances that narrow. Points whose depth is a guess only steady the rotation."""

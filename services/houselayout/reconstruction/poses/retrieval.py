@@ -8,6 +8,7 @@ from houselayout.geometry.arrays import Floats, Ints
 from houselayout.reconstruction.poses.features import Features
 
 WORDS = 64
+LARGEST = 400  # features of each picture; the small ones are mostly noise, and triple the rank of a true partner
 TRAINING_DESCRIPTORS = 30_000
 TRAINING_ROUNDS = 8
 
@@ -18,7 +19,7 @@ def likeness(features: Sequence[Features]) -> Floats:
     scores = np.full((len(features), len(features)), -np.inf, np.float32)
     if len(described) > 1:
         words = _vocabulary([features[row] for row in described])
-        vectors = np.stack([_vlad(features[row].descriptors(), words) for row in described])
+        vectors = np.stack([_vlad(features[row].descriptors(LARGEST), words) for row in described])
         vectors = _unit(vectors - vectors.mean(0))
         scores[np.ix_(described, described)] = vectors @ vectors.T
     np.fill_diagonal(scores, -np.inf)
@@ -33,8 +34,8 @@ def best_pairs(scores: Floats, each: int) -> Ints:
 
 
 def _vocabulary(features: Sequence[Features]) -> Floats:
-    stride = sum(len(each.xy) for each in features) // TRAINING_DESCRIPTORS + 1
-    sample = np.concatenate([each.descriptors()[::stride] for each in features])
+    stride = LARGEST * len(features) // TRAINING_DESCRIPTORS + 1
+    sample = np.concatenate([each.descriptors(LARGEST)[::stride] for each in features])
     words = sample[np.random.default_rng(0).integers(len(sample), size=WORDS)]
     for _ in range(TRAINING_ROUNDS):
         members = _members(sample, words)

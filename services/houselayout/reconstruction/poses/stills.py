@@ -23,14 +23,19 @@ from houselayout.reconstruction.poses.sparse import SparseModel, Tracks
 ENGINE = "COLMAP with checked loops"
 FEATURE_SIDE_PX = 1024
 FEATURES = 3000
-RETRIEVED = 40  # partners of each picture, tried on their largest features only
+GLANCES = 12_000  # pairs that look alike, tried on their largest features only
+MIN_GLANCES_EACH = 30
 GLANCE_FEATURES = 500
+MIN_GLANCE_MATCHES = 4
 MATCHED = 10  # the best of those, matched in full
-MIN_PARTNERS = 5  # a picture left with fewer tries all that were retrieved
+MIN_PARTNERS = 5  # a picture left with fewer is matched in full with more
+MORE_MATCHED = 20
 
 
 def pose_stills(frames: Sequence[Frame], panorama_of: Ints, scratch: Path, progress: Progress) -> Posed:
     """`panorama_of` numbers the panorama that each frame is a face of, or is -1."""
+    if not frames:
+        return Posed([], np.zeros((0, 3)), Tracks.joined([]), [], [], ENGINE)
     described = list(
         in_parallel(
             lambda frame: describe_picture(frame.read_image(FEATURE_SIDE_PX), FEATURES),
@@ -47,12 +52,14 @@ def pose_stills(frames: Sequence[Frame], panorama_of: Ints, scratch: Path, progr
         model.lenses[lens, 0] = estimate_focal(
             [(features[a].xy[m[:, 0]], features[b].xy[m[:, 1]]) for (a, b), m in own]
         )
+    pairs = np.array(list(matches), int).reshape(-1, 2)
     model, matches = map_with_colmap(model, features, matches, panorama_of, scratch, part(progress, 0.55, 0.85))
     if (model.piece < 0).all() or (panorama_of >= 0).any():  # only COLMAP keeps a panorama's faces together
         return Posed.of(model, frames, "COLMAP")
 
     order = np.argsort(model.piece, kind="stable")
     place = np.argsort(order)
+    apart = place[pairs[np.ptp(model.piece[pairs], axis=1) > 0]]
     matches = {(int(place[first]), int(place[second])): rows for (first, second), rows in matches.items()}
     model = replace(
         model,
@@ -62,7 +69,7 @@ def pose_stills(frames: Sequence[Frame], panorama_of: Ints, scratch: Path, progr
         lens_of=model.lens_of[order],
         tracks=replace(model.tracks, picture=place[model.tracks.picture]),
     )
-    model = join_pieces(model, [described[row] for row in order], matches, part(progress, 0.85, 1), walked=False)
+    model = join_pieces(model, [described[row] for row in order], matches, apart, part(progress, 0.85, 1))
     return Posed.of(model, [frames[row] for row in order], ENGINE)
 
 
@@ -71,7 +78,7 @@ def _matches(features: Sequence[Features], panorama_of: Ints, progress: Progress
     rows = np.arange(len(features) - 1)
     scores[rows, rows + 1] += 1  # neighbours by name were often taken side by side
     scores[(panorama_of[:, None] == panorama_of) & (panorama_of >= 0)] = -np.inf
-    retrieved = best_pairs(scores, RETRIEVED)
+    retrieved = best_pairs(scores, max(MIN_GLANCES_EACH, GLANCES // len(scores)))
     glances = in_parallel(
         lambda pair: len(match(features[pair[0]], features[pair[1]], GLANCE_FEATURES)),
         retrieved.tolist(),
@@ -81,6 +88,7 @@ def _matches(features: Sequence[Features], panorama_of: Ints, progress: Progress
     promise = np.full(scores.shape, -np.inf)
     promise[tuple(retrieved.T)] = list(glances)
     promise = np.maximum(promise, promise.T)
+    promise[promise < MIN_GLANCE_MATCHES] = -np.inf
 
     def matched(pairs: list[tuple[int, int]], progress: Progress) -> Matches:
         found = in_parallel(
@@ -91,5 +99,9 @@ def _matches(features: Sequence[Features], panorama_of: Ints, progress: Progress
     tried = matched([(a, b) for a, b in best_pairs(promise, MATCHED).tolist()], part(progress, 0.25, 0.8))
     good = np.array([pair for pair, found in tried.items() if len(found)], int)
     lonely = np.bincount(good.ravel(), minlength=len(features)) < MIN_PARTNERS
-    more = [(a, b) for a, b in retrieved[lonely[retrieved].any(1)].tolist() if (a, b) not in tried]
+    more = [
+        (a, b)
+        for a, b in best_pairs(np.where(lonely[:, None], scores, -np.inf), MORE_MATCHED).tolist()
+        if (a, b) not in tried
+    ]
     return {pair: found for pair, found in (tried | matched(more, part(progress, 0.8, 1))).items() if len(found)}

@@ -13,18 +13,20 @@ from houselayout.reconstruction.pictures import in_parallel
 from houselayout.reconstruction.poses.calibration import estimate_focal
 from houselayout.reconstruction.poses.description import describe_picture
 from houselayout.reconstruction.poses.features import Features, match
-from houselayout.reconstruction.poses.joining import join_pieces
+from houselayout.reconstruction.poses.joining import join_pieces, known_pairs
 from houselayout.reconstruction.poses.keyframes import Keyframes
 from houselayout.reconstruction.poses.landmarks import Matches, epipolar_errors
 from houselayout.reconstruction.poses.odometry import MIN_SHARED, NARROWING_PX, START_GAP, Odometry
 from houselayout.reconstruction.poses.posed import Posed, camera_of, lenses_of
 from houselayout.reconstruction.poses.resection import Resection, refined
+from houselayout.reconstruction.poses.retrieval import best_pairs, likeness
 from houselayout.reconstruction.poses.sparse import SIDE_PX, SparseModel, Tracks
 
 ENGINE = "optical-flow odometry with checked loops"
 FEATURES = 1200
 MAX_ALL_DESCRIBED = 300  # keyframes; of a longer walk, every second one gets features
 MAX_EPIPOLAR_PX = 2.0
+RETRIEVED_LOOPS = 8
 
 
 def pose_walks(keyframes: Keyframes, loose: Sequence[Frame], progress: Progress) -> Posed:
@@ -49,8 +51,10 @@ def pose_walks(keyframes: Keyframes, loose: Sequence[Frame], progress: Progress)
             part(progress, 0.15, 0.5),
         )
     )
-    matches = _neighbour_matches(model, [each.features for each in described], part(progress, 0.5, 0.55))
-    model = join_pieces(model, described, matches, part(progress, 0.55, 1), walked=True)
+    features = [each.features for each in described]
+    matches = _neighbour_matches(model, features, part(progress, 0.5, 0.55))
+    alike = best_pairs(np.where(known_pairs(model.piece, matches), -np.inf, likeness(features)), RETRIEVED_LOOPS)
+    model = join_pieces(model, described, matches, alike, part(progress, 0.55, 1))
     return _with_the_photos_between(Posed.of(model, frames, ENGINE), model, keyframes)
 
 

@@ -10,6 +10,8 @@ from houselayout.geometry.arrays import Floats, Ints, Mask
 from houselayout.geometry.threads import in_threads
 from houselayout.geometry.voxels import spread, voxel_keys
 from houselayout.model.scan import Sightlines
+from houselayout.reconstruction.advice import no_parallax
+from houselayout.reconstruction.fusion import MIN_POINTS
 from houselayout.reconstruction.samples import Samples
 from houselayout.reconstruction.stereo.agreement import DepthMap
 
@@ -47,6 +49,8 @@ def carve(samples: Samples, maps: Sequence[DepthMap], metres_per_unit: float) ->
         some = spread(len(rows), 2000)
         votes.append((rows[some], agrees[some]))
     kept = (support > MIN_SUPPORT) & (denial < MAX_DENIAL * support)
+    if kept.sum() < MIN_POINTS:
+        raise no_parallax()
     sound = support > SOUND_SUPPORT
     contested = np.array([(~agrees & sound[rows]).sum() / (sound[rows].sum() + 100) for rows, agrees in votes])
     renumbered = np.cumsum(kept) - 1

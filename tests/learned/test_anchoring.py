@@ -6,13 +6,19 @@ import pytest
 
 from benchmarks.model_stand_ins import GarbageDepth, StandInDepth, StandInLabels
 from houselayout.geometry.transforms import scaled_poses
+from houselayout.model.progress import silent
 from houselayout.model.views import Camera
+from houselayout.model.votes import Category
+from houselayout.reconstruction.learned import steps
 from houselayout.reconstruction.learned.anchoring import anchor
+from houselayout.reconstruction.learned.engines import Engines
+from houselayout.reconstruction.poses.posed import Posed, Shot
 from houselayout.reconstruction.scale.choice import Cues, choose_scale
 from houselayout.reconstruction.scale.estimate import Estimate
 from houselayout.reconstruction.stereo.agreement import DepthMap
 from houselayout.reconstruction.stereo.eyes import projection_of
-from houselayout.simulation.trials import Trials
+from houselayout.reconstruction.stereo.partners import Partners
+from houselayout.simulation.trials import Trials, true_categories
 from houselayout_shared.contracts.options import Options
 
 METRES_PER_UNIT = 0.4
@@ -76,3 +82,42 @@ def test_the_model_gives_a_believable_scale_when_the_caller_gives_none(by_model,
 def test_the_doctors_trials_pass_sound_models(film):
     assert Trials(film).depth(StandInDepth(film)).passed
     assert Trials(film).labels(StandInLabels(film)).passed
+
+
+def through_the_steps(engines, film, views):
+    cameras, _, stereo = views
+    shots = [Shot(frame, camera) for frame, camera in zip(film.capture().frames, cameras, strict=True)]
+    shots = [shots[0], *shots]  # the first has no depth map, so rows and shots are numbered differently
+    partners = [
+        Partners(k + 1, [], [(k + step) % len(stereo) + 1 for step in (-2, -1, 1, 2)], 1.0) for k in range(len(stereo))
+    ]
+    posed, up = Posed(shots, None, None, cameras, [], "given"), np.array([0.0, 0, 1])
+    learned = steps.with_models(engines, posed, partners, stereo, stereo, up, METRES_PER_UNIT, silent)
+    return learned, np.array([view.depth for view in learned.depths])
+
+
+def test_models_fill_plain_surfaces_but_not_glass_and_leave_stereo_as_it_was(film, views, monkeypatch):
+    monkeypatch.setattr(steps, "fused", lambda *_: None)
+    learned, depths = through_the_steps(Engines(StandInDepth(film), StandInLabels(film, wrong=0)), film, views)
+    stereo = np.array([view.depth for view in views[2]])
+    truth = np.array([true_categories(film, pose) for pose in film.poses])
+    assert np.array_equal(depths[stereo > 0], stereo[stereo > 0])
+    assert (depths[truth == Category.WALL] > 0).mean() > 0.7
+    assert (depths[(truth == Category.OUTDOOR) & (stereo == 0)] > 0).mean() < 0.02
+    assert len(learned.votes) == 5000 * len(film)
+
+
+def test_engines_that_are_wrong_or_break_change_nothing(film, views, monkeypatch):
+    def broken(*_):
+        raise RuntimeError("it broke")
+
+    monkeypatch.setattr(steps, "fused", lambda *_: "the fused samples")
+    engines = Engines(GarbageDepth(), broken, broken)
+    learned, depths = through_the_steps(engines, film, views)
+    assert np.array_equal(depths, [view.depth for view in views[2]])
+    assert (learned.samples, learned.scale, len(learned.votes)) == ("the fused samples", None, 0)
+    assert engines.faults == {
+        "labels": "it broke",
+        "depth": "it disagrees with the stereo points",
+        "splats": "it broke",
+    }

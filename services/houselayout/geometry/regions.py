@@ -49,7 +49,9 @@ def common(shape: Region, other: Region) -> Region:
 
 def grown(shape: Geometry, distance: float) -> Region:
     """With square corners; a negative distance shrinks."""
-    return shape.buffer(distance, join_style="mitre", cap_style="flat", mitre_limit=MITRE_LIMIT)
+    buffered = shape.buffer(distance, join_style="mitre", cap_style="flat", mitre_limit=MITRE_LIMIT)
+    # Mitres can cross one another, and overlays raise on an invalid shape.
+    return buffered if buffered.is_valid else _areas(shapely.make_valid(buffered, method="structure"))
 
 
 def without_gaps(shape: Region, width: float) -> Region:

@@ -1,5 +1,7 @@
 """From floor plans to rooms: each with one floor, joined to those below it by voids."""
 
+from dataclasses import replace
+
 import numpy as np
 import shapely
 
@@ -51,11 +53,23 @@ def find_rooms(site: Site, storeys: list[Storey], stairs: list[Steps], parameter
                 if void.area > MIN_VOID_M2
             ]
             room.tall = find_tall_part(site, room, stairs)
-        taken = union(room.air for room in own)
-        rising = {room: without_slivers(minus(tall, taken), LEDGE_M) for room, tall in rising.items()}
-        rising = {r: tall for r, tall in (rising | {r: r.tall for r in own}).items() if not tall.is_empty}
+        rising = _still_rising(site, storey, rising, union(room.air for room in own), stairs) | {r: r.tall for r in own}
+        rising = {room: tall for room, tall in rising.items() if not tall.is_empty}
         rooms += [room for room in own if room.floor]
     return rooms
+
+
+def _still_rising(
+    site: Site, storey: Storey, rising: dict[Space, Region], taken: Region, stairs: list[Steps]
+) -> dict[Space, Region]:
+    """Of the air that no room of this storey looks into, what goes on up through the next floor too."""
+    return {
+        room: union(
+            find_tall_part(site, replace(room, storey=storey, air=shaft), stairs)
+            for shaft in pieces(without_slivers(minus(tall, taken), LEDGE_M))
+        )
+        for room, tall in rising.items()
+    }
 
 
 def _treads_from(storey: Storey, stairs: list[Steps]) -> list[shapely.Polygon]:

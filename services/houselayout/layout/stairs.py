@@ -46,7 +46,9 @@ def find_steps(site: Site) -> list[Steps]:
         seen = {k: _whole_tread(site, patch) for k, patch in patches.items() if len(patch)}
         if seen := seen or _under_walk(np.array(flight.walk)):
             heights = np.linspace(flight.bottom, flight.top, flight.risers + 1)[1:-1].tolist()
-            treads = draw_treads(seen, flight.risers, site.turn)
+            treads = [
+                tread if tread.is_valid else tread.convex_hull for tread in draw_treads(seen, flight.risers, site.turn)
+            ]
             found.append(Steps(flight.bottom, flight.top, list(zip(heights, treads, strict=True))))
     return found
 

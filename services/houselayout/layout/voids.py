@@ -11,11 +11,13 @@ from houselayout.layout.partition import faces_between, meeting_line, partition
 from houselayout.layout.site import Site
 from houselayout.layout.spaces import Space
 from houselayout.layout.stairs import Steps
+from houselayout.model.skeleton import Label
 
 SLAB_M = 0.45
 STAIR_HEADROOM_M = 1.9  # nobody lays a floor this low over a stair
 MIN_TALL_M2 = 0.4
 MIN_WIDTH_M = 0.3
+FURNITURE_M = (0.2, 0.85)
 ROUND_M = 0.15
 ASKEW_RAD = np.radians(3)
 BLIND_SPOT_M2 = 2.5  # inferred sightlines pass where holes in a floor and a ceiling line up
@@ -34,6 +36,11 @@ def find_tall_part(site: Site, room: Space, stairs: list[Steps]) -> Region:
         elif polygon.kind == "ceiling" and polygon.plan.intersects(room.air):
             closed.flat[covered[(z > room.height + SLAB_M) & (z < top)]] = True
             slopes += [polygon.plane] if len(z) and z.min() < top < z.max() else []
+    low, high = np.reshape(room.air.bounds, (2, 2))
+    near = site.points_in(np.append(low, top + FURNITURE_M[0]), np.append(high, top + FURNITURE_M[1]))
+    near = near[site.skeleton.labels[near] == Label.OBJECT]
+    # Furniture stands on a floor, seen or not. A railing is too thin to count.
+    closed |= raster.open(raster.close(raster.mark(site.skeleton.points[near, :2]), raster.cell), MIN_WIDTH_M / 2)
     climbed = union(tread for steps in stairs for z, tread in steps.treads if 0 < top - z < STAIR_HEADROOM_M)
     tall = (site.passed_through(top - SLAB_M / 4, room.air) | raster.fill(climbed)) & inside & ~closed
     if tall.sum() * raster.cell**2 < MIN_TALL_M2:

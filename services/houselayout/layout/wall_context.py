@@ -14,6 +14,7 @@ HIGHEST_LINTEL_M = 2.35
 BEHIND_M = (0.45, 0.7, 1.2)
 HELD_COLUMNS = 5
 MIN_SPAN_M = 0.25
+LINTEL_M = 0.36  # a wide door has more wall than this over it
 BAY_M = (0.25, 0.9)
 NEXT_WALL_M = (0.25, 1.2)  # a beam hides the ceiling between itself and a wall this near
 DOORWAY_TRUST = 0.6
@@ -52,7 +53,8 @@ def _without_beams(site: Site, line: WallLine, standing: Mask, indoors: Mask, fl
         widest = max((end - start for start, end in runs(passed[a:b])), default=0) * STEP_M
         if widest > MIN_SPAN_M and room_behind[a:b].mean() > 0.5:
             spans = held[max(a - HELD_COLUMNS, 0) : a + 1].any() and held[b - 1 : b + HELD_COLUMNS].any()
-            beam[a:b] = widest > WIDEST_DOOR_M or high[a:b][passed[a:b]].mean() > 0.5 or not spans
+            shallow = widest > DOORWAY_M and np.median(line.heights[a:b][passed[a:b]]) < LINTEL_M
+            beam[a:b] = shallow or widest > WIDEST_DOOR_M or high[a:b][passed[a:b]].mean() > 0.5 or not spans
     return replace(line, trust=line.trust * ~beam, beam=beam)
 
 

@@ -88,11 +88,16 @@ def _line(site: Site, storey: Storey, wall: Polygon, ceiling: Floats) -> WallLin
     if not site.skeleton.viewpoints_known and meets_ceiling.sum() * STEP_M > LONG_WALL_M:
         # Inferred sightlines also pass through holes in the scan.
         overlooked &= ~(tops > base[:, 0] + WAIST_M[1])
+    overlooked &= ~meets_ceiling
     # However little there is of it over a glass front, a wall that meets the ceiling ends the room.
     trust = np.clip(solid.sum(axis=1) * STEP_M / SURE_HEIGHT_M, 0.8 * meets_ceiling, 1) * ~overlooked
     trust *= _credibility(site, wall, seen.sum() * STEP_M**2, meets_ceiling.sum() > present.sum() / 3)
 
     hanging: Mask = present & ~np.asarray((seen & (z > base + WAIST_M[0]) & (z < base + WAIST_M[1])).any(axis=1))
+    # Under a slope, a rafter comes down to waist height.
+    hanging |= (
+        meets_ceiling & (seen.sum(axis=1) * STEP_M < SURE_HEIGHT_M) & (seen_tops > base[:, 0] + 2 * SURE_HEIGHT_M)
+    )
     undersides = np.where(seen & (z > base + WAIST_M[1]), z - base, np.inf).min(axis=1)
     return WallLine(wall, along, trust, hanging, float(np.median(base[present])), undersides, seen.sum(axis=1) * STEP_M)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
@@ -10,6 +11,8 @@ from houselayout.reconstruction.poses import adjustment
 from houselayout.reconstruction.poses.adjustment import adjust
 from houselayout.reconstruction.poses.bridges import FIRM
 from houselayout.reconstruction.poses.closing import close_loops
+from houselayout.reconstruction.poses.features import describe, verified_matches
+from houselayout.reconstruction.poses.lookalikes import without_patterns
 from houselayout.reconstruction.poses.loops import SIGMAS, Loop
 from houselayout.reconstruction.poses.panoramas import wraps_around
 from houselayout.reconstruction.poses.pose_graph import Links, PoseGraph
@@ -98,3 +101,12 @@ def test_separate_walks_are_joined_but_never_by_a_flat_pattern(relief, joined):
 
 def test_a_wide_photo_is_no_panorama(film):
     assert not wraps_around(film.image(5)[60:300])
+
+
+def test_photos_that_share_only_a_pattern_are_not_paired(film):
+    rng = np.random.default_rng(0)
+    tile = cv2.resize(rng.integers(255, size=(10, 10, 3), dtype=np.uint8), (50, 50), interpolation=cv2.INTER_CUBIC)
+    features = [describe(picture, 1500) for picture in (np.tile(tile, (6, 8, 1)), film.image(10), film.image(12))]
+    same_spots = np.repeat(np.arange(200)[:, None], 2, axis=1)
+    matches = {(0, 0): same_spots, (1, 2): verified_matches(features[1], features[2])}
+    assert list(without_patterns(matches, features)) == [(1, 2)]

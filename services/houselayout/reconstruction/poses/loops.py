@@ -10,7 +10,7 @@ from houselayout.reconstruction.poses.features import Features, match
 from houselayout.reconstruction.poses.landmarks import Matches, tracks_of
 from houselayout.reconstruction.poses.odometry import MAX_ERROR_PX, SETTLED_PARALLAX_RAD
 from houselayout.reconstruction.poses.pose_graph import Links, PoseGraph
-from houselayout.reconstruction.poses.resection import Resection, resect
+from houselayout.reconstruction.poses.resection import resect
 from houselayout.reconstruction.poses.sparse import SIDE_PX, SparseModel
 
 TOLERANCE_PX = 4.0
@@ -54,7 +54,7 @@ def places_of(
         landmarks = np.full((len(features[picture].xy), 3), np.nan)
         landmarks[rows[own]] = recognised[own]
         corners = corners[np.isfinite(followed[corners, 0])]
-        colours = _colours(thumbnails[picture], model.tracks.xy[corners])
+        colours = _colours_at(thumbnails[picture], model.tracks.xy[corners])
         places.append(Place(features[picture], landmarks, followed[corners], colours, thumbnails[picture]))
     return places
 
@@ -85,7 +85,8 @@ def measure_loop(
     if np.isfinite(ratios).sum() < MIN_ZOOM_POINTS:
         sigmas[2] = 0.7
     link = Links(np.array([[first, second]]), found.rotation[None], found.centre[None], np.array([zoom]), sigmas[None])
-    return Loop(link, pairs, _likeness(model, second, one, other, found), _relief(points))
+    there = model.project(second, (one.points - found.centre) @ found.rotation)
+    return Loop(link, pairs, _likeness(one.colours, other.thumbnail, there), _relief(points))
 
 
 def _local_points(model: SparseModel, depths: Floats) -> Floats:
@@ -97,7 +98,7 @@ def _local_points(model: SparseModel, depths: Floats) -> Floats:
     return np.asarray(local)
 
 
-def _colours(thumbnail: Floats, xy: Floats) -> Floats:
+def _colours_at(thumbnail: Floats, xy: Floats) -> Floats:
     """(p, 3) NaN outside the picture."""
     size = np.array(thumbnail.shape[1::-1])
     pixels = xy * size.max() / SIDE_PX + size / 2
@@ -105,14 +106,14 @@ def _colours(thumbnail: Floats, xy: Floats) -> Floats:
     return np.where(((pixels >= 0) & (pixels < size)).all(1, keepdims=True), thumbnail[y, x], np.nan)
 
 
-def _likeness(model: SparseModel, second: int, one: Place, other: Place, found: Resection) -> float:
-    there = model.project(second, (one.points - found.centre) @ found.rotation)
-    nudges = SIDE_PX / max(other.thumbnail.shape) * np.array([[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1]])
-    theirs = np.array([_colours(other.thumbnail, there + nudge) for nudge in nudges])
+def _likeness(colours: Floats, thumbnail: Floats, there: Floats) -> float:
+    """The share of these colours that the thumbnail has at about these positions."""
+    nudges = SIDE_PX / max(thumbnail.shape) * np.array([[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1]])
+    theirs = np.array([_colours_at(thumbnail, there + nudge) for nudge in nudges])
     inside = np.isfinite(theirs[..., 0]).all(0)
     if inside.sum() < MIN_INLIERS:
         return UNKNOWN_LIKENESS
-    ours, theirs = one.colours[inside], theirs[:, inside]
+    ours, theirs = colours[inside], theirs[:, inside]
     # Cameras change their exposure, white balance and contrast between visits.
     differences = ours * np.clip((theirs[0].std() + 0.05) / (ours.std() + 0.05), 0.7, 1.4) - theirs
     differences -= np.median(differences[0], axis=0)

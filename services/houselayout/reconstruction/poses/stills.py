@@ -16,6 +16,7 @@ from houselayout.reconstruction.poses.description import describe_picture
 from houselayout.reconstruction.poses.features import Features, match, verified_matches
 from houselayout.reconstruction.poses.joining import join_pieces
 from houselayout.reconstruction.poses.landmarks import Matches
+from houselayout.reconstruction.poses.lookalikes import without_patterns
 from houselayout.reconstruction.poses.posed import Posed, lenses_of
 from houselayout.reconstruction.poses.retrieval import best_pairs, likeness
 from houselayout.reconstruction.poses.sparse import SparseModel, Tracks
@@ -45,7 +46,7 @@ def pose_stills(frames: Sequence[Frame], panorama_of: Ints, scratch: Path, progr
         )
     )
     features = [each.features for each in described]
-    matches = _matches(features, panorama_of, part(progress, 0.25, 0.55))
+    matches = without_patterns(_matches(features, panorama_of, part(progress, 0.25, 0.55)), features)
     model = SparseModel.unposed(*lenses_of(frames), Tracks.joined([]))
     for lens in np.flatnonzero(np.isnan(model.lenses[:, 0])):
         own = [(pair, rows) for pair, rows in matches.items() if (model.lens_of[[*pair]] == lens).all()]

@@ -6,7 +6,9 @@ import pytest
 from click.testing import CliRunner
 
 from houselayout.cli.main import main
+from houselayout.model.results import replacing_results
 from tests.exports.houses import paper_house
+from tests.support.recordings import put
 
 
 @pytest.fixture
@@ -36,6 +38,30 @@ def test_corrections_keep_the_earlier_layouts(result):
     assert (result / "revisions" / "2.json").exists()
     assert run("export", result / "revisions" / "1.json", "-o", result).exit_code == 0
     assert json.loads((result / "revisions" / "3.json").read_bytes()) == layout
+
+
+def test_another_result_in_the_output_folder_leaves_nothing_stale(result):
+    (result / "mesh.ply").write_text("this scan")
+    for name in ("layout.json", "mesh.ply", "cameras.json", "plan-L7.svg", "plan-L0-for-client.svg"):
+        put(result / "other" / name, "earlier")
+    assert run("export", result, "-o", result / "other").exit_code == 0
+    earlier = {path.name for path in (result / "other").rglob("*.*") if path.read_bytes() == b"earlier"}
+    assert earlier == {"1.json", "plan-L0-for-client.svg"}
+    assert (result / "other" / "mesh.ply").read_text() == "this scan"
+
+
+def test_going_back_to_a_revision_keeps_the_scan(result):
+    scan = [put(result / name, "this scan") for name in ("mesh.ply", "cameras.json")]
+    assert run("correct", result, "set_title", "title=Mill Lane").exit_code == 0
+    assert run("export", result / "revisions" / "1.json", "-o", result).exit_code == 0
+    assert all(file.exists() for file in scan)
+
+
+def test_a_new_run_keeps_the_layout_that_was_corrected(result):
+    assert run("correct", result, "set_title", "title=Mill Lane").exit_code == 0
+    with replacing_results(result / "scan.laz", result) as folder:
+        put(folder / "layout.json", "{}")
+    assert "Mill Lane" in (result / "revisions" / "2.json").read_text()
 
 
 def test_a_layout_that_lacks_a_room_is_refused(result):

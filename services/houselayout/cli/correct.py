@@ -1,19 +1,17 @@
 """`houselayout correct`"""
 
 import json
-import shutil
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, get_args
 
 import click
 
-from houselayout.cli.results import first_fault, keep_revision, read_layout, result_argument
+from houselayout.cli.results import first_fault, read_layout, result_argument, write_results
 
 if TYPE_CHECKING:
     from houselayout_shared.contracts.corrections import Correction
 
 TEXT_FIELDS = ("name", "title")
-SCAN_FILES = ("mesh.ply", "cameras.json")
 
 
 class _WithOperations(click.Command):
@@ -38,21 +36,16 @@ def correct(result: Path, words: tuple[str, ...], file: IO[str] | None, out: Pat
     """Correct a layout and write its files again. The layout before it is kept in revisions/.
 
     \b
-    houselayout correct out rename_room room=r2 name="Guest room" set_length shown=5.80 true=5.87
-    houselayout correct out add_door wall=wall7 at=3.2,0.5 swing.hinge=start swing.into=r2
+    houselayout correct out rename_room room=R2 name="Guest room" set_length shown=5.80 true=5.87
+    houselayout correct out add_door wall=WL7 at=3.2,0.5 swing.hinge=start swing.into=R2
     """
     from houselayout.cli.display import print_summary
     from houselayout.corrections.applying import apply
-    from houselayout.pipeline.export import export
 
     if bool(words) == bool(file):
         raise click.UsageError("Give either operations or --file.")
     graph, out = apply(read_layout(result), _corrections(words, file)), out or result.parent
-    keep_revision(out, graph)
-    export(graph, out)
-    for name in SCAN_FILES:
-        if (result.parent / name).is_file() and not out.samefile(result.parent):
-            shutil.copyfile(result.parent / name, out / name)
+    write_results(graph, result, out)
     print_summary(graph, out)
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from houselayout.cli.results import keep_revision, read_layout, result_argument
+from houselayout.cli.results import read_layout, result_argument, write_results
 
 
 @click.command()
@@ -13,11 +13,8 @@ from houselayout.cli.results import keep_revision, read_layout, result_argument
 @click.option("--imperial/--metric", default=None, help="The units on the plans. Default: as the layout says.")
 def export(result: Path, out: Path | None, imperial: bool | None) -> None:
     """Write the model, plans, CAD, BIM and area files of a layout again."""
-    from houselayout.pipeline.export import export as write_files
-
     graph, out = read_layout(result), out or result.parent
     if imperial is not None:
         graph = graph.model_copy(update={"plan_units": "imperial" if imperial else "metric"})
-    keep_revision(out, graph)
-    write_files(graph, out)
+    write_results(graph, result, out)
     click.echo(f"Results are in {out}")

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
     from houselayout_shared.contracts.scene_graph import SceneGraph
 
+SCAN_FILES = ("mesh.ply", "cameras.json")
+
 
 def _layout_file(_context: click.Context, _parameter: click.Parameter, path: Path) -> Path:
     file = path / "layout.json" if path.is_dir() else path
@@ -36,13 +38,16 @@ def read_layout(file: Path) -> "SceneGraph":
     return graph
 
 
-def keep_revision(out: Path, successor: "SceneGraph") -> None:
-    """Copies the folder's layout to revisions/, if another is about to take its place."""
-    file, folder = out / "layout.json", out / "revisions"
-    if file.is_file() and file.read_bytes() != successor.model_dump_json().encode():
-        folder.mkdir(exist_ok=True)
-        last = max((int(kept.stem) for kept in folder.glob("*.json") if kept.stem.isdecimal()), default=0)
-        shutil.copyfile(file, folder / f"{last + 1}.json")
+def write_results(graph: "SceneGraph", source: Path, out: Path) -> None:
+    """All the layout's files, with the scan's if they lie beside `source`. The layout before is kept in revisions/."""
+    from houselayout.model.results import publishing
+    from houselayout.pipeline.export import export
+
+    with publishing(out, keep_earlier=True) as folder:
+        export(graph, folder)
+        for name in SCAN_FILES:
+            if (source.parent / name).is_file() and not out.samefile(source.parent):
+                shutil.copyfile(source.parent / name, folder / name)
 
 
 def _dangling(graph: "SceneGraph") -> set[str]:

@@ -52,10 +52,10 @@ def find_building(site: Site, parameters: Parameters) -> Building:
 def _holes(site: Site, wall: WallMap) -> list[Hole]:
     """By the strength of their evidence; a weaker one counts only where there is no other."""
     holes = find_holes(wall, site.skeleton.noise < SHARP_NOISE_M, site.skeleton.viewpoints_known)
+    framed = [hole for hole in holes if hole.lined and hole.rim > SURE_RIM_SHARE]
     for front in find_glass_fronts(site, wall):
-        within = [hole for hole in holes if front.shape.intersects(hole.shape.centroid)]
-        if not any(hole.lined and hole.rim > SURE_RIM_SHARE for hole in within):
-            holes = [front, *(hole for hole in holes if hole not in within)]
+        if not any(hole.left < front.right and front.left < hole.right for hole in framed):
+            holes = [front, *(hole for hole in holes if not front.shape.intersects(hole.shape.centroid))]
     for hole in find_flush_doors(wall) + find_pictured(wall, site.skeleton.sightings.frames):
         if not any(other.rim > SURE_RIM_SHARE and other.shape.intersects(hole.shape.centroid) for other in holes):
             holes.append(hole)

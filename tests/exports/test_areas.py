@@ -39,6 +39,13 @@ def test_net_areas_and_room_figures():
     assert (attic.width, attic.depth, *attic.headroom) == pytest.approx((10, 6, 0.5, 3.5))
 
 
+def test_a_room_is_as_high_as_the_roof_over_its_void_but_not_over_its_stair():
+    house = paper_house()
+    assert measured(house)[0].rooms[0].headroom == pytest.approx((2.5, 2.6 + 3.5))
+    stairwell_only = house.model_copy(update={"voids": house.voids[:1]})
+    assert measured(stairwell_only)[0].rooms[0].headroom == pytest.approx((2.5, 2.5))
+
+
 def test_ansi():
     _, ansi, _, _ = measured(paper_house())
     assert (on_level(ansi, "L0"), on_level(ansi, "L1")) == (about(ANSI_BELOW), about(ANSI_ATTIC))

@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 
 from houselayout.exports.storeys import Storey
-from houselayout.geometry.regions import Region, union
+from houselayout.geometry.regions import Region, minus, union, without_slivers
 from houselayout.model.interior import Interior
 from houselayout.model.stairways import covered_by, steps_of
 from houselayout_shared.contracts.scene_graph import Frozen
 
 MIN_ENTRY_M2 = 0.0005
+MIN_VOID_WIDTH_M = 0.7
 
 
 class Entry(Frozen):
@@ -51,6 +52,11 @@ def stairs_up_from(interior: Interior, storey: Storey) -> Region:
 
 def stairs_down_from(interior: Interior, storey: Storey) -> Region:
     return union(covered_by(steps_of(s)) for s in interior.graph.stairs if s.levels[1] == storey.level.id)
+
+
+def open_air(interior: Interior, storey: Storey) -> Region:
+    """The level's voids, without the stairs in them and the gaps beside those."""
+    return without_slivers(minus(storey.voids, stairs_down_from(interior, storey)), MIN_VOID_WIDTH_M)
 
 
 def room_use_inputs(interior: Interior) -> list[Input]:

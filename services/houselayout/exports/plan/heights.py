@@ -8,12 +8,12 @@ import shapely
 from shapely import LineString
 
 from houselayout.exports.areas import ansi, woflv
-from houselayout.exports.areas.working import stairs_down_from
+from houselayout.exports.areas.working import open_air
 from houselayout.exports.plan.fabric import shapes
 from houselayout.exports.plan.lettering import Lettering
 from houselayout.exports.plan.marks import Layer, Line, Mark, Shape, Text, readable
 from houselayout.exports.storeys import ON_FACE_M, Storey
-from houselayout.geometry.regions import Region, common, grown, lines, minus, pieces, region_of, union, without_slivers
+from houselayout.geometry.regions import Region, common, grown, lines, minus, pieces, region_of, union
 from houselayout.geometry.spans import XY, Span
 from houselayout.model.interior import Interior
 from houselayout.model.stairways import Step, covered_by, steps_of, walking_line
@@ -23,7 +23,6 @@ CUT_HEIGHT_M = 1.5  # steps above this are overhead
 STRAIGHT_FLIGHT_M = 0.2  # treads whose middles stray less are in one line
 MIN_WINDING_RAD = math.radians(4)
 ARROW_MM = 1.8
-MIN_VOID_WIDTH_M = 0.7
 NOTE_MM = 2.1
 HEADROOM_LINES: dict[PlanUnits, dict[str, float]] = {
     "metric": {"1 m": woflv.HALF_HEADROOM_M, "2 m": woflv.FULL_HEADROOM_M},
@@ -80,8 +79,7 @@ def _arrow(way: list[XY], word: str, lettering: Lettering) -> Iterator[Mark]:
 
 def voids(interior: Interior, storey: Storey, lettering: Lettering) -> Iterator[Mark]:
     yield from shapes(Layer.VOID, storey.voids)
-    open_air = without_slivers(minus(storey.voids, stairs_down_from(interior, storey)), MIN_VOID_WIDTH_M)
-    for piece in pieces(open_air):
+    for piece in pieces(open_air(interior, storey)):
         yield from lettering.block(piece, [[("Open to below", NOTE_MM * 1.2, False)], [("Void", NOTE_MM, False)]])
     rooms = {room.id for room in storey.rooms}
     above = union(region_of(void.outline) for void in interior.graph.voids if void.rooms[0] in rooms)

@@ -73,6 +73,11 @@ def test_inspect_sends_the_user_back_for_half_a_room(tmp_path):
     assert (result.exit_code, json.loads(result.stdout)["rejection"]["code"]) == (3, "no_room")
 
 
+def test_inspect_answers_in_json_when_nothing_can_be_read(tmp_path):
+    result = houselayout("inspect", "--json", put(tmp_path / "scan.laz", b""))
+    assert (result.exit_code, json.loads(result.stdout)["rejection"]["code"]) == (3, "unreadable")
+
+
 def test_inspect_names_dark_photos(tmp_path):
     for number, image in enumerate(room_recording().images[:9]):
         put(tmp_path / f"{number}.jpg", image // 6 if number % 3 == 0 else image)

@@ -50,12 +50,13 @@ class Inspection:
 
 
 def inspect(path: Path, options: Options) -> Inspection:
-    """Raises CaptureRejected only where nothing can be read; otherwise the verdict comes with what was found."""
+    """A rejection is not raised: it comes in the report, with what was found."""
+    report = Inspection("unknown", {})
     with tempfile.TemporaryDirectory(prefix="houselayout-") as scratch:
-        capture = read_capture(path, Path(scratch))
-        report = Inspection(capture.format, dict(capture.skipped))
-        report.notes += [note for note in capture.notes if note.code != "files_skipped"]
         try:
+            capture = read_capture(path, Path(scratch))
+            report = Inspection(capture.format, dict(capture.skipped))
+            report.notes += [note for note in capture.notes if note.code != "files_skipped"]
             if capture.geometry is not None:
                 _surfaces(capture.geometry, options, report)
             elif any(frame.read_depth for frame in capture.frames):

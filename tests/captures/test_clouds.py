@@ -1,3 +1,6 @@
+import bz2
+import gzip
+import lzma
 import struct
 import tarfile
 from functools import partial
@@ -128,6 +131,22 @@ def test_a_zip_inside_a_tar(mode, tmp_path):
     with tarfile.open(tmp_path / "upload", mode) as archive:
         archive.add(zipped(tmp_path / "scan", tmp_path / "scan.zip"), "job 7/scan.zip")
     np.testing.assert_array_equal(read(tmp_path / "upload").geometry.points, POINTS)
+
+
+@pytest.mark.parametrize("codec", [gzip, bz2, lzma])
+def test_one_compressed_file(codec, tmp_path):
+    capture = read(put(tmp_path / "scan.xyz.gz", codec.compress(rows().encode())))
+    np.testing.assert_allclose(capture.geometry.points, POINTS)
+
+
+def test_an_earlier_result_is_not_read_in_place_of_the_capture(tmp_path):
+    put(tmp_path / "site/out/layout.json", "{}")
+    clouds.glb(POINTS * 2, np.arange(300).reshape(-1, 3), tmp_path / "site/out/layout.glb")
+    clouds.ply(POINTS * 3, tmp_path / "site/out/mesh.ply")
+    clouds.ply(POINTS, tmp_path / "site/scan.ply")
+    capture = read(tmp_path / "site")
+    np.testing.assert_array_equal(capture.geometry.points, POINTS)
+    assert "earlier run" in dict(capture.skipped)["out/layout.glb"]
 
 
 def test_a_cloud_beyond_memory_is_thinned_evenly(monkeypatch):

@@ -1,5 +1,6 @@
 """Bad input is rejected with the file and the cause, and input past a limit before the work that it would cause."""
 
+import gzip
 import io
 import pickle
 import struct
@@ -84,6 +85,11 @@ def test_a_cut_index_file_is_named(write, name, tmp_path):
     file = write(room_recording(), tmp_path / "capture") / name
     put(file, file.read_bytes()[:300])
     assert rejection(tmp_path / "capture").message.startswith(f"{name} cannot be read")
+
+
+def test_one_compressed_file_is_held_to_the_limits(monkeypatch, tmp_path):
+    monkeypatch.setattr(limits, "FREE_EXPANSION_BYTES", 1000)
+    assert rejection(put(tmp_path / "a.xyz.gz", gzip.compress(b"1 2 3\n" * 100_000))).code == "too_large"
 
 
 def test_an_empty_folder(tmp_path):

@@ -7,7 +7,7 @@ HEAD_BYTES = 8192
 
 PICTURES = ("jpeg", "png", "webp", "tiff", "heif")
 VIDEOS = ("mp4", "matroska", "avi")
-ARCHIVES = ("zip", "tar")
+ARCHIVES = ("zip", "tar", "gzip", "bzip2", "xz")
 
 _SIGNATURES = {
     "empty": rb"\Z",
@@ -20,7 +20,10 @@ _SIGNATURES = {
     "matroska": rb"\x1a\x45\xdf\xa3",
     "avi": rb"RIFF....AVI ",
     "zip": rb"PK(\x03\x04|\x05\x06)",
-    "tar": rb".{257}ustar|\x1f\x8b|BZh\d|\xfd7zXZ",
+    "tar": rb".{257}ustar",
+    "gzip": rb"\x1f\x8b",
+    "bzip2": rb"BZh\d",
+    "xz": rb"\xfd7zXZ",
     "las": rb"LASF",
     "e57": rb"ASTM-E57",
     "glb": rb"glTF",

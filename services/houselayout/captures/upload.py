@@ -22,6 +22,7 @@ from houselayout.captures.damage import Unreadable, decoding
 from houselayout.captures.kinds import ARCHIVES, kind_of
 
 SYSTEM_FILE = "a system file"
+EARLIER_RESULT = "a result of an earlier run, not a capture"
 LINK = "a link that leads outside the capture, or to nothing"
 
 _SYSTEM_NAMES = re.compile(
@@ -74,6 +75,7 @@ class Upload:
         unpacker = Unpacker(scratch, sum(file.size for file in found))
         for file in found:
             self._add(file, unpacker, 0)
+        self._skip_results()
         self.files = sorted(self._by_name.values(), key=lambda file: natural_order(file.name))
         self._by_stem: dict[str, list[File]] = defaultdict(list)
         for file in self.files:
@@ -124,6 +126,15 @@ class Upload:
                     self.skipped[name] = LINK
                 elif path.is_file():
                     yield File(name, path)
+
+    def _skip_results(self) -> None:
+        """A results folder left beside the capture holds meshes that would be read in its place."""
+        for folder in [file.folder for file in self._by_name.values() if file.name.endswith("layout.json")]:
+            model, scan = (posixpath.join(folder, name) for name in ("layout.glb", "mesh.ply"))
+            if model in self._by_name:
+                for name in (model, scan):
+                    if self._by_name.pop(name, None):
+                        self.skipped[name] = EARLIER_RESULT
 
     def _add(self, file: File, unpacker: Unpacker, depth: int) -> None:
         if _SYSTEM_NAMES.search(file.name):

@@ -26,6 +26,10 @@ def test_export_in_feet_to_another_folder(result):
     assert "sq ft" in (result / "us" / "plan-L0.svg").read_text()
 
 
+def test_a_folder_whose_name_is_not_utf_8(result):
+    assert run("correct", result, "set_title", "title=x", "-o", result / "K\udcfcche").exit_code == 0
+
+
 def test_corrections_keep_the_earlier_layouts(result):
     door = ["add_door", "wall=partition", "at=7,4", "swing.hinge=end", "swing.into=garage"]
     assert run("correct", result, "rename_room", "room=attic", "name=12, a=b", *door).exit_code == 0

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import click
 from rich import box
 from rich import progress as bars
 from rich.console import Console
@@ -54,7 +55,7 @@ def print_summary(graph: SceneGraph, out: Path) -> None:
     output.print(f"Scale: {graph.scale.source}, within {graph.scale.uncertainty:.1%}")
     for warning in graph.warnings:
         output.print(f"Warning ({warning.code}): {warning.message}", style="yellow")
-    output.print(f"Results are in {out}", soft_wrap=True)
+    output.print(f"Results are in {click.format_filename(out)}", soft_wrap=True)
 
 
 def _rooms_table(graph: SceneGraph) -> Table:

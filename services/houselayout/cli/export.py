@@ -17,4 +17,4 @@ def export(result: Path, out: Path | None, imperial: bool | None) -> None:
     if imperial is not None:
         graph = graph.model_copy(update={"plan_units": "imperial" if imperial else "metric"})
     write_results(graph, result, out)
-    click.echo(f"Results are in {out}")
+    click.echo(f"Results are in {click.format_filename(out)}")

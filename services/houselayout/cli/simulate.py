@@ -68,4 +68,4 @@ def simulate(
             pinhole(width // 8 * 8, width // 8 * 6), finish=finish, sheets=(lay_marker(building),) if marker else ()
         )
         write_building(building, out, captures, Faults(noise, holes, drift), shoot, progress)
-    console().print(f"Wrote {out}: {design}", soft_wrap=True)
+    console().print(f"Wrote {click.format_filename(out)}: {design}", soft_wrap=True)

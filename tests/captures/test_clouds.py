@@ -149,6 +149,14 @@ def test_an_earlier_result_is_not_read_in_place_of_the_capture(tmp_path):
     assert "earlier run" in dict(capture.skipped)["out/layout.glb"]
 
 
+def test_a_second_copy_of_a_scan_is_skipped(tmp_path):
+    (tmp_path / "site").mkdir()
+    for name in ("a.ply", "b.ply"):
+        clouds.ply(POINTS, tmp_path / "site" / name)
+    capture = read(tmp_path / "site")
+    assert (len(capture.geometry.points), capture.skipped) == (len(POINTS), (("b.ply", "the same as a.ply"),))
+
+
 def test_a_cloud_beyond_memory_is_thinned_evenly(monkeypatch):
     monkeypatch.setattr(gathering, "MAX_KEPT_POINTS", 5000)
     rng = np.random.default_rng(0)

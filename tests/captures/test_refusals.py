@@ -148,10 +148,10 @@ def test_an_archive_that_expands_too_far_is_not_unpacked(tmp_path, monkeypatch):
 
 
 def test_names_and_links_in_an_archive_stay_inside_it(tmp_path):
-    data = clouds.ply(POINTS, tmp_path / "outside.ply").read_bytes()
     (tmp_path / "job").mkdir()
     with tarfile.open(tmp_path / "job/a.tar", "w") as archive:
-        for name in ("../../../escaped.ply", str(tmp_path / "absolute.ply")):
+        for shift, name in enumerate(("../../../escaped.ply", str(tmp_path / "absolute.ply"))):
+            data = clouds.ply(POINTS + shift, tmp_path / "outside.ply").read_bytes()
             member = tarfile.TarInfo(name)
             member.size = len(data)
             archive.addfile(member, io.BytesIO(data))

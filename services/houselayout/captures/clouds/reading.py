@@ -1,5 +1,7 @@
 """The cloud or mesh of a capture, from one file or from several of one format."""
 
+import filecmp
+from collections import defaultdict
 from collections.abc import Iterator
 
 from houselayout.captures.clouds.gathering import Chunk, gather
@@ -28,7 +30,7 @@ def read(upload: Upload) -> Capture | None:
     if not files:
         return None
     ranks = {file: _rank(file) for file in files}
-    chosen = [file for file in files if ranks[file] == min(ranks.values())]
+    chosen = _without_copies([file for file in files if ranks[file] == min(ranks.values())], upload)
     upload.used.update(file.name for file in chosen)
     names = ", ".join(file.name for file in chosen)
     geometry = joined([_mesh(file) for file in chosen]) if is_mesh(chosen[0]) else gather(_chunks(chosen))
@@ -38,6 +40,18 @@ def read(upload: Upload) -> Capture | None:
     notes = (Notice(code="files_merged", message=f"Read as parts of one registered scan: {names}."),)
     kind = "xyz" if chosen[0].kind == "table" else chosen[0].kind
     return Capture(kind, geometry=geometry, notes=notes if len(chosen) > 1 else ())
+
+
+def _without_copies(files: list[File], upload: Upload) -> list[File]:
+    """A scan that was downloaded twice is not two parts."""
+    by_size: dict[int, list[File]] = defaultdict(list)
+    for file in files:
+        alike = by_size[file.size]
+        if twin := next((other for other in alike if filecmp.cmp(other.path, file.path, shallow=False)), None):
+            upload.skipped[file.name] = f"the same as {twin.name}"
+        else:
+            alike.append(file)
+    return [file for file in files if file.name not in upload.skipped]
 
 
 def _is_cloud_table(file: File, has_footage: bool) -> bool:

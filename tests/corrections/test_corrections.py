@@ -5,8 +5,9 @@ from pydantic import ValidationError
 
 from houselayout.corrections.applying import apply
 from houselayout.model.interior import Interior
-from houselayout_shared.contracts.corrections import Corrections
+from houselayout_shared.contracts.corrections import Corrections, SplitRoom
 from houselayout_shared.contracts.errors import InvalidRequest
+from houselayout_shared.contracts.scene_graph import Door
 from tests.corrections.laws import assert_sound
 from tests.exports.houses import paper_house
 
@@ -63,6 +64,13 @@ def test_splitting_with_no_wall_leaves_an_opening():
     assert areas(graph) == [41.11, 12, 53, 6]
     assert set(graph.openings[0].rooms) == {"garage", graph.rooms[-1].id}
     assert sum("living-1" in wall.surfaces for wall in graph.walls) == 2
+
+
+def test_splitting_beside_a_wall_that_stops_short_gives_its_door_two_rooms():
+    corners = [(4.1, 4.75, 0), (4.4, 4.75, 0), (4.4, 4.75, 2), (4.1, 4.75, 2)]
+    house = paper_house().model_copy(update={"doors": [Door(id="d1", corners=corners, rooms=["living", "living"])]})
+    graph = apply(house, [SplitRoom(room="living", start=(1, 4.75), end=(6, 4.75))])
+    assert graph.doors[0].rooms == ["living", graph.rooms[-1].id]
 
 
 def test_what_is_added_can_be_removed():

@@ -17,7 +17,7 @@ from houselayout.geometry.spans import Span
 from houselayout.model.interior import MAX_APERTURE_OFFSET_M, Face, Interior, sill_line
 from houselayout.model.stairways import covered_by, steps_of
 from houselayout_shared.contracts.corrections import SplitRoom
-from houselayout_shared.contracts.scene_graph import Opening, SceneGraph, Surface, Wall
+from houselayout_shared.contracts.scene_graph import Door, Opening, SceneGraph, Surface, Wall
 
 HAIRLINE_M = 4e-5  # the width of a cut that leaves no wall
 MIN_LINE_M = 0.05
@@ -41,7 +41,8 @@ def split_room(graph: SceneGraph, edit: SplitRoom) -> SceneGraph:
     kept, added = (sections.with_footprint(one, floor[0]) for one, floor in zip((room, other), floors, strict=True))
     result = with_surfaces(graph, {room.id}, list(_divided(interior, room.id, parts, knife)))
     result = reassigned(result, room.id, _owners(interior, room.id, parts))
-    result = changed(result, rooms=[*replaced(graph.rooms, kept), added])
+    doors = [_with_both_sides(door, parts) for door in result.doors]
+    result = changed(result, rooms=[*replaced(graph.rooms, kept), added], doors=doors)
     for chord in chords:
         result = _join(result, interior, room.id, parts, chord, half)
     return result
@@ -93,6 +94,15 @@ def _owners(interior: Interior, room: str, parts: Parts) -> dict[str, str]:
     for stair in interior.graph.stairs:
         places[stair.id] = Point(steps_of(stair)[0 if stair.rooms[:1] == [room] else -1].centre)
     return {identifier: _nearest(parts, place) for identifier, place in places.items()}
+
+
+def _with_both_sides(door: Door, parts: Parts) -> Door:
+    """A door in a wall that stopped short had one room on both sides, and may now join the two parts."""
+    if len(door.rooms) == 1 or not parts.keys() >= set(door.rooms):
+        return door
+    sill = sill_line(door)
+    sides = (Point(sill.at(sill.length / 2, side * MAX_APERTURE_OFFSET_M / 2)) for side in (-1, 1))
+    return changed(door, rooms=[_nearest(parts, side) for side in sides])
 
 
 def _divided(interior: Interior, room: str, parts: Parts, knife: Region) -> Iterator[Successor]:

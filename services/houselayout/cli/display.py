@@ -1,6 +1,6 @@
 """What `run` and `submit` show: progress on stderr while they work, and a summary on stdout at the end."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -44,7 +44,7 @@ def progress_display() -> Iterator[Progress]:
 def print_summary(graph: SceneGraph, out: Path) -> None:
     output = console()
     output.print(_rooms_table(graph))
-    counted = {
+    counted: dict[str, Sized] = {
         "level": graph.levels,
         "room": graph.rooms,
         "door": graph.doors,

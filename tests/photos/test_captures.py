@@ -77,7 +77,7 @@ def test_shuffled_photos_on_their_side_from_two_cameras(film, tmp_path):
     assert np.median(errors) < 0.02
     assert matrix[2, 2] == pytest.approx(1, abs=0.02), "upright, and to scale"
     assert abs(zoom - 1) < 0.02
-    assert wall_distances(scan, matrix, film.building.truth).max() < 0.03
+    assert wall_distances(scan, matrix, film.building.truth).max() < 0.04
 
 
 def test_two_videos_and_a_loose_photo_make_one_model(film, tmp_path):

@@ -1,4 +1,4 @@
-"""The process that `colmap` starts: reads problem.npz from a folder and writes solution.npz. The only user of pycolmap."""
+"""The process that `colmap` starts, and the only user of pycolmap: problem.npz in, solution.npz out."""
 
 import sys
 from pathlib import Path

@@ -21,7 +21,7 @@ MIN_VIEWS = 3
 MAX_ERROR_PX = 2.0
 MAX_SIGMA = 0.02
 MAX_SURPRISE = 1.5  # against the rough scale; beyond this it is someone else's marker, or a picture of ours
-FLOOR_SIGMA = 0.005  # printers, and drift between the sheet and the far rooms
+FLOOR_SIGMA = 0.007  # printers, and drift between the sheet and the far rooms
 SQUARE = SIDE_MM / 2000 * np.array([[-1.0, 1, 0], [1, 1, 0], [1, -1, 0], [-1, -1, 0]])
 _CELL_PX = 16
 

@@ -55,5 +55,5 @@ class Facet:
 
 def fused(shapes: Iterable[Region], gap: float) -> Region:
     """The union of shapes, with cracks up to `gap` wide closed and no vertex left along a straight edge."""
-    grown = shapely.union_all(shapely.buffer(list(shapes), gap / 2, join_style="mitre", mitre_limit=20))
+    grown = shapely.union_all(shapely.make_valid(list(shapes))).buffer(gap / 2, join_style="mitre", mitre_limit=20)
     return grown.buffer(-gap / 2, join_style="mitre", mitre_limit=20).simplify(gap / 10)

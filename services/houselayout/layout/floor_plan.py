@@ -15,7 +15,7 @@ from houselayout.layout.back_faces import with_back_faces
 from houselayout.layout.evidence import inside_evidence
 from houselayout.layout.site import Site
 from houselayout.layout.storeys import SAME_HEIGHT_M, Storey
-from houselayout.layout.wall_context import in_context
+from houselayout.layout.wall_context import facing_a_room, in_context
 from houselayout.layout.wall_lines import STEP_M, WallLine, barriers, find_wall_lines
 from houselayout.model.skeleton import Label
 
@@ -63,6 +63,7 @@ def find_floor_plan(site: Site, storey: Storey, rising: Region, treads: Region) 
     walls = barriers(site, lines)
     inside = known | inside_evidence(site, storey, ceiling, walls, known if looked_up else None)
 
+    lines = [facing_a_room(site, line, inside) for line in lines]
     spaces = _cut(site, inside, with_back_faces(lines), [np.array([e.start, e.end]) for e in edges(rising)])
     spaces = [part for space in spaces for part in pieces(without_slivers(space, CRACK_M))]
     spaces = [pieces(without_gaps(space, THINNEST_STUB_M))[0] for space in spaces]

@@ -142,11 +142,26 @@ def _opening(gap: Gap, id_: str, rooms: dict[Space, str]) -> graph.Opening:
     return graph.Opening(id=id_, corners=_rectangle(corners), rooms=[rooms[room] for room in gap.rooms])
 
 
+def _is_gap(face: Face, building: Building) -> bool:
+    """An unseen stretch in the middle of a seen wall, as behind a wardrobe, leaves no doubt about the room."""
+    seen = [
+        f.shape.centroid.x
+        for f, share in building.observed.items()
+        if share and (f.room, f.plane) == (face.room, face.plane)
+    ]
+    return bool(seen) and min(seen) < face.shape.centroid.x < max(seen)
+
+
 def _partial(building: Building, rooms: dict[Space, str]) -> list[graph.Notice]:
     unseen = dict.fromkeys(rooms, 0.0)
     for face, share in building.observed.items():
         left, bottom, right, top = face.shape.bounds
-        if face.kind == "wall" and share == 0 and min(top - bottom, right - left) > PILLAR_M:
+        if (
+            face.kind == "wall"
+            and share == 0
+            and min(top - bottom, right - left) > PILLAR_M
+            and not _is_gap(face, building)
+        ):
             unseen[face.room] += right - left
     names = ", ".join(rooms[room] for room, length in unseen.items() if length > PARTIAL_M)
     message = (

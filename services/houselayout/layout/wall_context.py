@@ -14,6 +14,8 @@ HIGHEST_LINTEL_M = 2.35
 BEHIND_M = (0.45, 0.7, 1.2)
 HELD_COLUMNS = 5
 MIN_SPAN_M = 0.25
+IN_FRONT_M = (0.15, 0.5, 0.85, 1.2)
+SQUEEZE_M = 0.7  # a gap this narrow is open only if floor is seen to run through it
 LINTEL_M = 0.36  # a wide door has more wall than this over it
 BAY_M = (0.25, 0.9)
 NEXT_WALL_M = (0.25, 1.2)  # a beam hides the ceiling between itself and a wall this near
@@ -31,8 +33,17 @@ def in_context(site: Site, lines: list[WallLine], indoors: Mask, floored: Mask, 
     """`indoors` is where a room is known to be, and `open_air` where no wall can run: under a ceiling, over a stair."""
     standing = site.raster.grow(barriers(site, lines), STEP_M)
     lines = [_without_units(site, _without_beams(site, line, standing, indoors, floored)) for line in lines]
-    standing = site.raster.grow(barriers(site, lines), STEP_M)
-    return [_bridge_doorways(site, line, standing, open_air) for line in lines]
+    # Twice, since in a corner that was not seen each wall must reach the other.
+    for _ in range(2):
+        standing = site.raster.grow(barriers(site, lines), STEP_M)
+        lines = [_bridge_doorways(site, line, standing, open_air, floored) for line in lines]
+    return lines
+
+
+def facing_a_room(site: Site, line: WallLine, inside: Mask) -> WallLine:
+    """A wall with no floor, ceiling or air anywhere in front of it is a reflection, or stands in the garden."""
+    faced = np.logical_or.reduce([site.raster.read(inside, line.at(line.along, out)) for out in IN_FRONT_M])
+    return replace(line, trust=line.trust * (np.convolve(faced, np.ones(2 * UNIT_END_COLUMNS + 1), "same") > 0))
 
 
 def _without_beams(site: Site, line: WallLine, standing: Mask, indoors: Mask, floored: Mask) -> WallLine:
@@ -95,17 +106,18 @@ def _is_bay(site: Site, line: WallLine, first: int, end: int) -> bool:
     return bool(near > 0.5 and far < near / 2)
 
 
-def _bridge_doorways(site: Site, line: WallLine, standing: Mask, open_air: Mask) -> WallLine:
+def _bridge_doorways(site: Site, line: WallLine, standing: Mask, open_air: Mask, floored: Mask) -> WallLine:
     """Carries a wall over a door's width to the next wall, unless the gap was seen to be open up to the ceiling."""
     own = line.trust > FAINT_TRUST
     walled = own | site.raster.read(standing, line.at(line.along, 2 * STEP_M))
     walled |= site.raster.read(standing, line.at(line.along)) & (np.convolve(own, np.ones(7), "same") == 0)
-    spanned = site.raster.read(open_air, line.at(line.along, -STEP_M))
+    spanned = np.logical_and(*(site.raster.read(open_air, line.at(line.along, side)) for side in (STEP_M, -STEP_M)))
     trust, anchor = line.trust.copy(), round(ANCHOR_M / STEP_M)
     for a, b in runs(~walled):
         bounded = a > 0 and b < len(own) and (b - a) * STEP_M < DOORWAY_M and not line.beam[a:b].any()
         anchored = max(own[max(a - anchor, 0) : a].sum(), own[b : b + anchor].sum()) >= 0.75 * anchor
-        if bounded and anchored and spanned[a:b].mean() < 0.4:
-            seen_open = site.skeleton.viewpoints_known and _passable(site, line, a, b, OVER_DOOR_M) > 0.3
-            trust[a:b] = np.maximum(trust[a:b], DOORWAY_TRUST * (not seen_open and not _is_bay(site, line, a, b)))
+        shut = (b - a) * STEP_M < SQUEEZE_M and not site.raster.read(floored, line.at(line.along[a:b], -STEP_M)).any()
+        if bounded and anchored and (shut or spanned[a:b].mean() < 0.3):
+            seen_open = _passable(site, line, a, b, OVER_DOOR_M) > 0.3 or _is_bay(site, line, a, b)
+            trust[a:b] = np.maximum(trust[a:b], DOORWAY_TRUST * (not (seen_open and site.skeleton.viewpoints_known)))
     return replace(line, trust=trust)

@@ -120,8 +120,11 @@ def _rooms_in(
 
 def _by_floor(site: Site, storey: Storey, air: shapely.Polygon) -> list[tuple[Floor, shapely.Polygon]]:
     pixels = site.raster.cells_in(air)
+    seen = {
+        f: sum(site.seen_floors[p].flat[pixels].sum() for p in f.polygons) * site.raster.cell**2 for f in storey.floors
+    }
     floors = sorted(storey.floors, key=lambda floor: -floor.plan.flat[pixels].sum())
-    floors = [floors[0], *(f for f in floors[1:] if f.plan.flat[pixels].sum() * site.raster.cell**2 > MIN_ROOM_M2)]
+    floors = [floors[0], *(f for f in floors[1:] if seen[f] > MIN_ROOM_M2)]
     if len(floors) == 1:
         return [(floors[0], air)]
     heights = np.array([floor.height for floor in floors])

@@ -15,7 +15,7 @@ class Tracer:
         self._scene.add_triangles(corners, np.arange(len(corners), dtype=np.uint32).reshape(-1, 3))
 
     def first_hits(self, origins: Floats, directions: Floats) -> tuple[Floats, Ints]:
-        """For each ray (n, 3), how many of its direction's lengths it goes and the triangle it meets; else inf and -1."""
+        """For each ray (n, 3), how far it goes in its direction's lengths, and the triangle it meets; else inf, -1."""
         rays = np.empty((len(directions), 6), np.float32)
         rays[:, :3], rays[:, 3:] = origins, directions
         hits = self._scene.cast_rays(self._tensor(rays))

@@ -136,12 +136,9 @@ def test_a_backlog_does_not_starve_another_organisation(caller, deployment, gate
     for capture_id in backlog:
         caller.ended(capture_id)
     with deployment.backends.database.connect() as db:
-        in_order_of_reconstruction = select(captures.c.id).order_by(captures.c.queued_at.desc()).limit(4)
-        assert [str(each) for each in db.scalars(in_order_of_reconstruction)][::-1] == [
-            backlog[0],
-            latecomer,
-            *backlog[1:],
-        ]
+        ours = select(captures.c.id).where(captures.c.id.in_([*backlog, latecomer]))
+        in_order_of_reconstruction = [str(each) for each in db.scalars(ours.order_by(captures.c.queued_at))]
+    assert in_order_of_reconstruction == [backlog[0], latecomer, *backlog[1:]]
     assert metric(caller, "stage_seconds_count", stage="reconstruct") >= 4
 
 

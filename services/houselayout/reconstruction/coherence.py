@@ -30,7 +30,7 @@ def check_coherence(carved: Carved, cameras: Sequence[Camera], up: Floats) -> li
     ):
         if faulty.sum() < max(MIN_FAULTY_VIEWS, NOTABLE_SHARE * judged):
             continue
-        which = named(*([cameras[row] for row in np.flatnonzero(rows)] for rows in (faulty, ~faulty)))
+        which = named(*([cameras[row] for row in np.flatnonzero(rows).tolist()] for rows in (faulty, ~faulty)))
         message = f"{faulty.sum()} of {judged} pictures {fault} there: {which}."
         if faulty.sum() > MAX_FAULTY_SHARE * judged:
             raise CaptureRejected("poses_inconsistent", f"{message} Capture those parts again. {HOW}")

@@ -37,8 +37,8 @@ def link_walk(model: SparseModel) -> tuple[PoseGraph, Links]:
     rows, parts = model.tracks.rows_by_picture(len(depths)), []
     for first in range(len(depths) - 1):
         ends, second = np.array([[first, first + 1]]), first + 1
-        _, here, there = np.intersect1d(*(model.tracks.point[rows[end]] for end in ends[0]), return_indices=True)
-        here, there = rows[first][here], rows[second][there]
+        _, ours, theirs = np.intersect1d(*(model.tracks.point[rows[end]] for end in ends[0]), return_indices=True)
+        here, there = rows[first][ours], rows[second][theirs]
         if model.piece[first] == model.piece[second] >= 0:
             looseness = np.clip(USUAL_SUPPORT / max(np.isfinite(distances[here]).sum(), 1), 1, 8)
             parts.append(graph.links(ends, looseness * FIRM[None]))

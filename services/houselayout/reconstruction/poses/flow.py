@@ -31,7 +31,7 @@ class FlowImage:
         picture = shrunk(picture, SIDE_PX)
         plain = grey(picture)
         smooth = cv2.GaussianBlur(plain.astype(np.float32), (5, 5), 0.9)
-        contrast = np.clip(128 + 48 * local_contrast(smooth, 31), 0, 255).astype(np.uint8)
+        contrast = np.clip(128 + 48 * local_contrast(np.asarray(smooth, np.float32), 31), 0, 255).astype(np.uint8)
         return FlowImage(picture, contrast, float(cv2.norm(cv2.Laplacian(plain, cv2.CV_16S))))
 
 
@@ -69,8 +69,8 @@ def _overall_warp(before: FlowImage, after: FlowImage, probes: Floats, last_warp
         moved, found = _follow(warped, after.contrast, start, start, 3)
         if found.sum() > most:
             warp, inliers = cv2.findHomography(probes[found], moved[found], cv2.RANSAC, 10.0, maxIters=100)
-            if warp is not None and inliers.sum() > most and _is_gentle(warp, probes):
-                best, most = np.asarray(warp), int(inliers.sum())
+            if warp is not None and inliers.sum() > most and _is_gentle(np.asarray(warp, float), probes):
+                best, most = np.asarray(warp, float), int(inliers.sum())
         if most > GOOD_GUESS_SHARE * len(probes):
             break
     return best
@@ -110,7 +110,7 @@ def _follow(before: Pixels, after: Pixels, start: Floats, guess: Floats, levels:
     moved, found, _ = cv2.calcOpticalFlowPyrLK(
         before, after, start, guess.copy(), winSize=window, maxLevel=levels, criteria=until, flags=flags
     )
-    one, other = _patches(before, start), _patches(after, moved)
+    one, other = _patches(before, start), _patches(after, np.asarray(moved, np.float32))
     alike = (one * other).sum(1) > MIN_CORRELATION * np.sqrt((one**2).sum(1) * (other**2).sum(1))
     inside = ((moved >= 6) & (moved < np.array(after.shape[::-1]) - 7)).all(1)
     return np.asarray(moved, np.float32), (found.ravel() > 0) & alike & inside
@@ -119,5 +119,5 @@ def _follow(before: Pixels, after: Pixels, start: Floats, guess: Floats, levels:
 def _patches(image: Pixels, points: Floats) -> Floats:
     """Sparse samples of a window wider than the one that was matched, where a false match gives itself away."""
     offsets = np.mgrid[-10:11:2, -10:11:2].reshape(2, -1).T.astype(np.float32)
-    samples = cv2.remap(image, points[:, None] + offsets, None, cv2.INTER_LINEAR, borderValue=128)  # type: ignore[call-overload]
+    samples = cv2.remap(image, points[:, None] + offsets, None, cv2.INTER_LINEAR, borderValue=128)
     return np.asarray(samples - samples.mean(1, keepdims=True), np.float32)

@@ -79,7 +79,7 @@ def _overlaps(model: SparseModel, graph: PoseGraph, places: Sequence[Place]) -> 
     scores = np.full((len(places), len(places)), -np.inf)
     others = np.flatnonzero([len(place.features.xy) for place in places])
     half_view = np.cos(np.arctan(280 / model.lenses[model.lens_of[others], :1]))
-    for picture in others:
+    for picture in others.tolist():
         known = places[picture].landmarks[np.isfinite(places[picture].landmarks[:, 0])]
         if len(known):
             offsets = graph.depths[picture] * known[:: len(known) // 24 + 1] @ graph.rotations[picture].T
@@ -99,7 +99,7 @@ def _measured(
     model: SparseModel, places: Sequence[Place], pairs: Ints, graph: PoseGraph | None, progress: Progress
 ) -> list[Loop]:
     found = in_parallel(
-        lambda pair: measure_loop(model, places, *pair, graph), pairs.tolist(), "closing loops", progress
+        lambda pair: measure_loop(model, places, pair[0], pair[1], graph), pairs.tolist(), "closing loops", progress
     )
     return [loop for loop in found if loop]
 

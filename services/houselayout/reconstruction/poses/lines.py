@@ -45,7 +45,9 @@ def straight_edges(picture: Pixels) -> Floats:
     """(s, 2, 2) the ends of the longest ones."""
     image = grey(shrunk(picture, SIDE_PX))
     found = cv2.createLineSegmentDetector(cv2.LSD_REFINE_STD, 0.6, quant=1.0).detect(image)[0]
-    ends = np.zeros((0, 2, 2)) if found is None else centred(found.reshape(-1, 2, 2), image.shape)
+    ends = (
+        np.zeros((0, 2, 2)) if found is None else centred(np.asarray(found, np.float32).reshape(-1, 2, 2), image.shape)
+    )
     lengths = np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1)
     return ends[np.argsort(-lengths)[: min(MAX_LINES, np.count_nonzero(lengths > MIN_LENGTH_PX))]]
 

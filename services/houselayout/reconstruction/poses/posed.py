@@ -60,7 +60,7 @@ class Posed:
         ]
         seen = model.tracks[posed[model.tracks.picture]]
         seen = replace(seen, picture=(np.cumsum(posed) - 1)[seen.picture])
-        missed = [frames[row] for row in np.flatnonzero(~posed)]
+        missed = [frames[row] for row in np.flatnonzero(~posed).tolist()]
         return Posed(shots, model.points, seen, [shot.camera for shot in shots], missed, engine)
 
 

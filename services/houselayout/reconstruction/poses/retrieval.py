@@ -18,8 +18,8 @@ def likeness(features: Sequence[Features]) -> Floats:
     described = np.flatnonzero([len(each.xy) for each in features])
     scores = np.full((len(features), len(features)), -np.inf, np.float32)
     if len(described) > 1:
-        words = _vocabulary([features[row] for row in described])
-        vectors = np.stack([_vlad(features[row].descriptors(LARGEST), words) for row in described])
+        words = _vocabulary([features[row] for row in described.tolist()])
+        vectors = np.stack([_vlad(features[row].descriptors(LARGEST), words) for row in described.tolist()])
         vectors = _unit(vectors - vectors.mean(0))
         scores[np.ix_(described, described)] = vectors @ vectors.T
     np.fill_diagonal(scores, -np.inf)

@@ -58,7 +58,9 @@ def _find(shot: Shot) -> _View | None:
     outlines, ids, _ = cv2.aruco.ArucoDetector(DICTIONARY, settings).detectMarkers(picture)
     if ids is None or MARKER_ID not in ids:
         return None
-    corners = _exact_corners(picture, outlines[list(ids.ravel()).index(MARKER_ID)].reshape(4, 2))
+    corners = _exact_corners(
+        picture, np.asarray(outlines[ids.ravel().tolist().index(MARKER_ID)], np.float32).reshape(4, 2)
+    )
     if corners is None:
         return None
     corners = corners - shot.shutter_shift(corners, picture.shape)

@@ -39,7 +39,7 @@ def with_furnishings(so_far: Estimate, samples: Samples, up: Floats, outlines: F
         return np.asarray(heights - levels[np.maximum(np.searchsorted(levels, heights + 0.3) - 1, 0)])
 
     def like(heights: Floats, kind: tuple[float, float]) -> Floats:
-        return heights[np.abs(heights / kind[0] - 1) < MAX_SURPRISE * np.hypot(so_far.sigma, kind[1])]
+        return np.asarray(heights[np.abs(heights / kind[0] - 1) < MAX_SURPRISE * np.hypot(so_far.sigma, kind[1])])
 
     found = [so_far]
     sills = above_floor(outlines[:, 0])

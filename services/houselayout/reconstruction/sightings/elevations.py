@@ -115,7 +115,7 @@ def _best_views(wall: Wall, maps: Sequence[DepthMap], centres: Floats, metres_pe
     rise = (centres - wall.corner) @ unit(wall.steps[0]) * metres_per_unit
     rows = np.flatnonzero((out > IN_FRONT_M) & (out < MAX_DISTANCE_M) & (rise > 0) & (rise < HEIGHT_M))
     worth = np.zeros((len(rows), *probes.shape[:2]))
-    for slot, row in enumerate(rows):
+    for slot, row in enumerate(rows.tolist()):
         _, weights, beyond = _look(wall, probes, maps[row], centres[row], metres_per_unit)
         # Where depth is missing, a view from another room would not know that it is hidden.
         worth[slot] = weights * (np.count_nonzero((weights > 0) & (beyond > -IN_FRONT_M)) > 0.1 * (weights > 0).sum())

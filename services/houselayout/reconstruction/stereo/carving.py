@@ -54,7 +54,7 @@ def carve(samples: Samples, maps: Sequence[DepthMap], metres_per_unit: float) ->
     sound = support > SOUND_SUPPORT
     contested = np.array([(~agrees & sound[rows]).sum() / (sound[rows].sum() + 100) for rows, agrees in votes])
     renumbered = np.cumsum(kept) - 1
-    seen = [renumbered[rows[agrees & kept[rows]]] for rows, agrees in votes]
+    seen: list[Ints] = [renumbered[rows[agrees & kept[rows]]] for rows, agrees in votes]
     lines = samples.sightlines
     if lines is not None:
         ends, spots = (voxel_keys(each - origin, samples.spacing / 4) for each in (lines.ends, samples.points[kept]))

@@ -23,8 +23,9 @@ def undistorted(shot: Shot, longest_side: int) -> Pixels:
     picture = shot.frame.read_image(longest_side)
     matrix, distortion = lens_matrix(shot.camera.intrinsics.resized(*picture.shape[1::-1]))
     maps = cv2.initUndistortRectifyMap(matrix, distortion, np.eye(3), matrix, picture.shape[1::-1], cv2.CV_32FC1)
-    places = np.dstack(maps)
-    places += cv2.resize(shot.shutter_shift(places[4::8, 4::8], picture.shape).astype(np.float32), picture.shape[1::-1])
+    places = np.dstack(maps).astype(np.float32)
+    shift = shot.shutter_shift(places[4::8, 4::8], picture.shape).astype(np.float32)
+    places += np.asarray(cv2.resize(shift, picture.shape[1::-1]), np.float32)
     return np.asarray(
         cv2.remap(picture, places[..., 0], places[..., 1], cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE), np.uint8
     )
@@ -41,4 +42,4 @@ def eye_of(shot: Shot) -> Eye:
     picture = grey(undistorted(shot, 2 * DEPTH_SIDE_PX)).astype(np.float32)  # so that averaging keeps faint grain
     fine = shrunk(picture, DEPTH_SIDE_PX)
     coarse = shrunk(fine, DEPTH_SIDE_PX // 2)
-    return Eye(local_contrast(coarse, 9), local_contrast(fine, 11), projection_of(shot.camera))
+    return Eye(local_contrast(coarse, 9), local_contrast(fine, 11), projection_of(shot.camera).astype(np.float64))

@@ -54,8 +54,8 @@ def choose_partners(posed: Posed) -> list[Partners]:
         # Shots that share points agree best in their poses and their light.
         ties = np.clip(shared[[shot]].toarray()[0, others] / (CLOSE_SHARE * len(local)), LOOSE_TIE, 1)[:, None]
         if sources := _covering(worth * ties, others, SOURCES):
-            nearest = min(1.3 / np.percentile(local[:, 2], 2), MAX_NEARNESS_RATIO / usual)
-            chosen[shot] = (sources, float(nearest), others, np.sqrt(worth * ties))
+            nearest = min(1.3 / float(np.percentile(local[:, 2], 2)), MAX_NEARNESS_RATIO / float(usual))
+            chosen[shot] = (sources, nearest, others, np.sqrt(worth * ties))
     return [
         Partners(shot, sources, _covering(worth * np.isin(others, list(chosen))[:, None], others, WITNESSES), nearest)
         for shot, (sources, nearest, others, worth) in chosen.items()

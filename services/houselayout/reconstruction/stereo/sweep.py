@@ -46,7 +46,7 @@ def estimate_depth(
     count = int(np.clip(coarse.travel() * max_nearness / PLANE_STEP_PX, *PLANES))
     step = max_nearness / count
     planes = (torch.arange(count, device=device) + 0.5)[:, None, None] * step
-    costs = torch.cat([box(coarse.costs(some), 1) for some in planes.split(PLANES_AT_ONCE)])
+    costs = torch.cat([box(coarse.costs(some), 1) for some in torch.split(planes, PLANES_AT_ONCE)])
     index = _lowest(semi_global(costs, STEP_PENALTY, JUMP_PENALTY))[0]
     nearness = functional.interpolate((index[None, None] + 0.5) * step, reference.fine.shape, mode="bilinear")[0, 0]
 
@@ -117,7 +117,7 @@ class _Matcher:
         others = torch.cat(self.warped(nearness[None])) - _LIFT
         other = (others * (others > -6)).sum(0)
         both, own, theirs = box(torch.stack([self.picture * other, self.picture**2, other**2]), FINE_RADIUS_PX)
-        return (both > MIN_CORRELATION * (own * theirs).sqrt()) & (own > MIN_CONTRAST**2)
+        return torch.logical_and(both > MIN_CORRELATION * (own * theirs).sqrt(), own > MIN_CONTRAST**2)
 
 
 def pixel_rays(shape: tuple[int, ...], device: torch.device) -> Tensor:

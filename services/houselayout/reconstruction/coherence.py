@@ -6,7 +6,7 @@ import numpy as np
 
 from houselayout.geometry.arrays import Floats
 from houselayout.model.views import Camera
-from houselayout.reconstruction.advice import HOW, named
+from houselayout.reconstruction.advice import HOW, MAX_NAMED, named
 from houselayout.reconstruction.stereo.carving import Carved
 from houselayout_shared.contracts.errors import CaptureRejected
 from houselayout_shared.contracts.scene_graph import Notice
@@ -18,6 +18,8 @@ MAX_TILT_RAD = np.radians(5)
 MAX_FAULTY_SHARE = 0.2  # of the views
 NOTABLE_SHARE = 0.06
 MIN_FAULTY_VIEWS = 4
+MIN_WALK = 50  # keyframes, to know the usual step
+LEAP_RATIO = 8.0  # to a brisk step
 
 
 def check_coherence(carved: Carved, cameras: Sequence[Camera], up: Floats) -> list[Notice]:
@@ -36,6 +38,24 @@ def check_coherence(carved: Carved, cameras: Sequence[Camera], up: Floats) -> li
             raise CaptureRejected("poses_inconsistent", f"{message} Capture those parts again. {HOW}")
         notices.append(Notice(code="poses_doubtful", message=f"{message} Check those rooms, or capture them again."))
     return notices
+
+
+def check_walks(cameras: Sequence[Camera]) -> None:
+    """Nobody leaps across a building: where a video's camera does, a stretch was joined to a look-alike place."""
+    for name in sorted({camera.name for camera in cameras if camera.time is not None}):
+        walk = np.array(sorted((c.time or 0.0, *c.pose[:3, 3]) for c in cameras if c.name == name))
+        if len(walk) < MIN_WALK:
+            continue
+        steps = np.linalg.norm(np.diff(walk[:, 1:], axis=0), axis=1)
+        speeds = steps / np.maximum(np.diff(walk[:, 0]), 1e-3)
+        leaps = (steps > LEAP_RATIO * np.quantile(steps, 0.9)) & (speeds > LEAP_RATIO * np.quantile(speeds, 0.9))
+        if leaps.any():
+            seconds = ", ".join(str(int(time)) for time in walk[:-1, 0][leaps][:MAX_NAMED])
+            raise CaptureRejected(
+                "poses_inconsistent",
+                f"The walk in {name} could not be followed at second {seconds}, so some rooms would be misplaced. "
+                f"Film from there again, or, if the recording was paused there, send its parts as separate videos. {HOW}",
+            )
 
 
 def _floor_tilt(normals: Floats, up: Floats) -> float:

@@ -12,7 +12,7 @@ from houselayout.model.capture import Capture
 from houselayout.model.progress import Progress, part
 from houselayout.model.scan import Scan, Sightings
 from houselayout.reconstruction import advice
-from houselayout.reconstruction.coherence import check_coherence
+from houselayout.reconstruction.coherence import check_coherence, check_walks
 from houselayout.reconstruction.gravity import find_up
 from houselayout.reconstruction.heights import camera_height, ceiling_height
 from houselayout.reconstruction.learned.engines import Engines, load_engines
@@ -53,6 +53,8 @@ def reconstruct_photos(
 def survey_of(capture: Capture, posed: Posed, progress: Progress, models: Engines | None = None) -> Survey:
     models = models or load_engines()
     warnings = advice.check_poses(posed)
+    if posed.engine != "given":
+        check_walks(posed.cameras)
     partners = choose_partners(posed)
     if len(partners) < advice.MIN_CAMERAS:
         raise advice.no_parallax()

@@ -54,7 +54,7 @@ def check_walks(cameras: Sequence[Camera]) -> None:
             raise CaptureRejected(
                 "poses_inconsistent",
                 f"The walk in {name} could not be followed at second {seconds}, so some rooms would be misplaced. "
-                f"Film from there again, or, if the recording was paused there, send its parts as separate videos. {HOW}",
+                f"Film from there again. If the recording was paused there, send its parts as separate videos. {HOW}",
             )
 
 

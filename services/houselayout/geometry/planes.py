@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import shapely
 
 from houselayout.geometry.arrays import Floats
 
@@ -44,6 +45,10 @@ class Plane:
 
     def lift(self, flat: Floats) -> Floats:
         return flat @ self.axes + self.offset * self.normal
+
+    def in_plan(self, shape: shapely.Geometry) -> shapely.Geometry:
+        """A shape on this plane, seen from above."""
+        return shapely.transform(shape, lambda flat: self.lift(flat)[:, :2])
 
     def height_at(self, xy: Floats) -> Floats:
         """z above each plan position, for a plane that is not upright."""

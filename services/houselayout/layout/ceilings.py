@@ -31,13 +31,13 @@ Roof = tuple[Plane, shapely.Polygon]
 def assign_ceilings(site: Site, rooms: list[Space]) -> None:
     for room in rooms:
         room.roofs = []
-        holes = [(above.height, void) for above in rooms for below, void in above.voids if below is room]
+        holes = room.voids_above(rooms)
         covered = minus(room.air, union(void for _, void in holes)) if holes else room.air
         if holes:
             # Where the wall above stands a little further in, its underside closes the gap.
             soffits = common(minus(covered, without_slivers(covered, SOFFIT_M)), room.tall)
             soffits = without_slivers(soffits, EAVES_M)
-            room.roofs += [(Plane(-UP, -holes[0][0]), piece) for piece in pieces(soffits)]
+            room.roofs += [(holes[0][0], piece) for piece in pieces(soffits)]
             covered = without_slivers(minus(covered, soffits), EAVES_M)
         if not covered.is_empty:
             room.roofs += _roofs(site, room, covered, rooms)

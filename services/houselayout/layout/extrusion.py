@@ -52,7 +52,7 @@ def extrude(rooms: list[Space]) -> tuple[list[Face], list[Gap]]:
     for room in rooms:
         faces += [_level_face(room, "floor", Plane(UP, room.height), piece) for piece in room.floor]
         faces += [_level_face(room, "ceiling", plane, piece) for plane, piece in room.roofs]
-        holes = [(Plane(-UP, -up.height), void) for up in rooms for below, void in up.voids if below is room]
+        holes = room.voids_above(rooms)
         sides += [_Side(room, span, plane) for plane, piece in room.roofs + holes for span in edges(piece)]
     gaps = []
     for line in _by_line(sides):

@@ -36,15 +36,16 @@ def find_rooms(site: Site, storeys: list[Storey], stairs: list[Steps], parameter
     for storey in storeys:
         open_below, treads = union(rising.values()), union(_treads_from(storey, stairs))
         plan = find_floor_plan(site, storey, open_below, treads)
+        wells = union([open_below, treads])
         own = []
         for outline in plan.spaces:
-            outline = without_blind_tabs(outline, plan.seen_length, union([open_below, treads]))
+            outline = without_blind_tabs(outline, plan.seen_length, wells)
             outline = straighten(outline, max(MIN_JOG_M, JOG_SIGMAS * site.skeleton.noise), plan.seen_length)
             for air in _without_ledges(outline, open_below):
                 if _is_room(site, storey, plan, air, open_below):
                     own += _rooms_in(site, storey, plan, air, open_below, parameters)
         for room in own:
-            if pillars := find_pillars(site, room, plan.ceiling, union([open_below, treads])):
+            if pillars := find_pillars(site, room, plan.ceiling, wells):
                 room.air = pieces(minus(room.air, union(pillars)))[0]
             room.voids = [
                 (below, void)

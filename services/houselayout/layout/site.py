@@ -7,7 +7,6 @@ import numpy as np
 import shapely
 
 from houselayout.geometry.arrays import Floats, Ints, Mask
-from houselayout.geometry.crossings import SegmentIndex
 from houselayout.geometry.planes import UP, Plane
 from houselayout.geometry.raster import Raster
 from houselayout.geometry.regions import Region, heading
@@ -34,10 +33,6 @@ class Site:
         cell = max(CELL_M, float(np.sqrt(np.prod(np.ptp(corners[:, :2], axis=0)) / MAX_CELLS)))
         return Raster.around(corners[:, :2], cell, BORDER_M)
 
-    @cached_property
-    def air(self) -> SegmentIndex:
-        return SegmentIndex(self.skeleton.sightlines.origins, self.skeleton.sightlines.ends)
-
     @property
     def margin(self) -> float:
         return air_margin(self.skeleton.noise)
@@ -62,7 +57,7 @@ class Site:
     def passed_through(self, height: float, region: Region) -> Mask:
         """Where sightlines cross a level plane, around a region."""
         low, high = np.reshape(region.bounds, (2, 2))
-        crossed = self.raster.mark(self.air.crossings(Plane(UP, height), low, high, 2 * self.margin).flat)
+        crossed = self.raster.mark(self.skeleton.air.crossings(Plane(UP, height), low, high, 2 * self.margin).flat)
         return self.raster.open(self.raster.close(crossed, AIR_GAP_M), AIR_GAP_M / 2)
 
     def points_in(self, low: Floats, high: Floats) -> Ints:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import shapely
 
-from houselayout.geometry.planes import Plane
+from houselayout.geometry.planes import UP, Plane
 from houselayout.geometry.regions import Region, minus, pieces, union
 from houselayout.layout.storeys import Storey
 
@@ -22,3 +22,7 @@ class Space:
     @property
     def floor(self) -> list[shapely.Polygon]:
         return pieces(minus(self.air, union(void for _, void in self.voids)) if self.voids else self.air)
+
+    def voids_above(self, rooms: list["Space"]) -> list[tuple[Plane, shapely.Polygon]]:
+        """The holes in other rooms' floors that open into this one, each as a roof at that floor's height."""
+        return [(Plane(-UP, -above.height), void) for above in rooms for below, void in above.voids if below is self]

@@ -39,10 +39,10 @@ def observed_walls(wall: WallMap, apertures: list[Aperture]) -> list[tuple[Face,
 
 def observed_share(site: Site, face: Face) -> float:
     """Of a floor or a ceiling."""
-    outline = shapely.transform(face.shape, lambda flat: face.plane.lift(flat)[:, :2])
+    outline = face.plane.in_plan(face.shape)
     centre = np.array(outline.centroid.coords[0])
     seen = [
-        shapely.transform(polygon.seen, lambda flat, plane=polygon.plane: plane.lift(flat)[:, :2])
+        polygon.plane.in_plan(polygon.seen)
         for polygon in site.prototype.of(face.kind)
         if abs(polygon.plane.height_at(centre) - face.plane.height_at(centre)) < SAME_HEIGHT_M
         and polygon.plan.intersects(outline)

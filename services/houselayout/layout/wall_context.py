@@ -86,7 +86,7 @@ def _crossed(site: Site, line: WallLine, heights: tuple[float, float], depths: t
     """The columns that sightlines enter between two heights above the floor, to end at such a depth behind."""
     start = line.along[0] - STEP_M / 2
     low, high = np.array([[start, line.base + heights[0]], [line.along[-1], line.base + heights[1]]])
-    found = site.air.crossings(line.wall.plane, low, high, site.margin)
+    found = site.skeleton.air.crossings(line.wall.plane, low, high, site.margin)
     depth = -line.wall.plane.distance(site.skeleton.sightlines.ends[found.segments])
     columns = ((found.flat[(depth > depths[0]) & (depth < depths[1]), 0] - start) / STEP_M).astype(int)
     return np.bincount(columns, minlength=len(line.along)) > 0
@@ -96,7 +96,7 @@ def _passable(site: Site, line: WallLine, first: int, end: int, heights: tuple[f
     """The share of a stretch's length that sightlines cross between two heights above the floor."""
     start, stop = line.along[first], line.along[end - 1] + STEP_M / 2
     low, high = np.array([[start, line.base + heights[0]], [stop, line.base + heights[1]]])
-    flat = site.air.crossings(line.wall.plane, low, high, site.margin).flat
+    flat = site.skeleton.air.crossings(line.wall.plane, low, high, site.margin).flat
     return float((np.histogram(flat[:, 0], (end - first) // 3 + 1, (start, stop))[0] > 0).mean())
 
 
@@ -118,6 +118,8 @@ def _bridge_doorways(site: Site, line: WallLine, standing: Mask, open_air: Mask,
         anchored = max(own[max(a - anchor, 0) : a].sum(), own[b : b + anchor].sum()) >= 0.75 * anchor
         shut = (b - a) * STEP_M < SQUEEZE_M and not site.raster.read(floored, line.at(line.along[a:b], -STEP_M)).any()
         if bounded and anchored and (shut or spanned[a:b].mean() < 0.3):
-            seen_open = _passable(site, line, a, b, OVER_DOOR_M) > 0.3 or _is_bay(site, line, a, b)
-            trust[a:b] = np.maximum(trust[a:b], DOORWAY_TRUST * (not (seen_open and site.skeleton.viewpoints_known)))
+            seen_open = site.skeleton.viewpoints_known and (
+                _passable(site, line, a, b, OVER_DOOR_M) > 0.3 or _is_bay(site, line, a, b)
+            )
+            trust[a:b] = np.maximum(trust[a:b], DOORWAY_TRUST * (not seen_open))
     return replace(line, trust=trust)

@@ -82,7 +82,7 @@ def _line(site: Site, storey: Storey, wall: Polygon, ceiling: Floats) -> WallLin
     if present.sum() * STEP_M < MIN_LENGTH_M or not seen.any():
         return None
     tops, seen_tops = (np.where(present, np.where(m, z, -np.inf).max(axis=1), np.nan) for m in (solid, seen))
-    overlooked = open_above(site.air, wall.plane, raster, tops, slab[present].min() + SLAB_M, site.margin)
+    overlooked = open_above(site.skeleton.air, wall.plane, raster, tops, slab[present].min() + SLAB_M, site.margin)
     overlooked = np.convolve(overlooked & (tops < slab[:, 0]), np.ones(5), "same") > 1
     meets_ceiling = np.abs(seen_tops - ceiling.flat[front]) < MEETS_CEILING_M
     if not site.skeleton.viewpoints_known and meets_ceiling.sum() * STEP_M > LONG_WALL_M:

@@ -44,7 +44,7 @@ def map_wall(site: Site, face: Face) -> WallMap:
     solid = raster.close(raster.mark(flat[on_wall & facing]), raster.cell)
     recess = (labels == Label.RECESS) & (out < 0) & (out > -DEEPEST_RECESS_M) & (normals[:, 2] > -FACING_COSINE)
     solid &= ~raster.close(raster.mark(flat[recess & facing]), raster.cell)
-    crossings = site.air.crossings(plane, raster.origin, raster.end, site.margin)
+    crossings = site.skeleton.air.crossings(plane, raster.origin, raster.end, site.margin)
     ends = -plane.distance(skeleton.sightlines.ends[crossings.segments])
     # Sightlines that end just behind the face have found a recess too, flat or not.
     shallow = crossings.inward & (ends < DEEPEST_RECESS_M)

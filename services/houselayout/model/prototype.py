@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-import shapely
-
 from houselayout.geometry.planes import Plane
 from houselayout.geometry.regions import Region
 
@@ -24,7 +22,7 @@ class Polygon:
     @cached_property
     def plan(self) -> Region:
         """A floor or ceiling seen from above."""
-        return shapely.transform(self.shape, lambda flat: self.plane.lift(flat)[:, :2])
+        return self.plane.in_plan(self.shape)
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 
 from houselayout.geometry.arrays import Floats, Ints
+from houselayout.geometry.crossings import SegmentIndex
 from houselayout.model.scan import Sightings, Sightlines
 from houselayout_shared.contracts.scene_graph import Notice, Scale
 
@@ -47,6 +49,10 @@ class Skeleton:
     sightings: Sightings
     warnings: tuple[Notice, ...]
     engines: dict[str, str]
+
+    @cached_property
+    def air(self) -> SegmentIndex:
+        return SegmentIndex(self.sightlines.origins, self.sightlines.ends)
 
 
 def air_margin(noise: float) -> float:

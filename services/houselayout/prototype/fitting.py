@@ -1,6 +1,5 @@
 """Paper 4.3: trace polygons on the skeleton's planes, optimise their outlines, and close their holes."""
 
-from houselayout.geometry.crossings import SegmentIndex
 from houselayout.model.parameters import Parameters
 from houselayout.model.prototype import Prototype
 from houselayout.model.rejections import no_room
@@ -12,13 +11,12 @@ from houselayout.prototype.tracing import trace
 
 
 def fit_prototype(skeleton: Skeleton, parameters: Parameters) -> Prototype:
-    air = SegmentIndex(skeleton.sightlines.origins, skeleton.sightlines.ends)
     supports = find_planes(skeleton)
     if not {"wall", "floor"} <= {support.kind for support in supports}:
         raise no_room("It has no floor with walls around it")
     polygons = [trace(support, skeleton.spacing) for support in supports]
     if parameters.fit_prototype:
-        polygons = optimise(polygons, supports, air, air_margin(skeleton.noise), parameters)
+        polygons = optimise(polygons, supports, skeleton.air, air_margin(skeleton.noise), parameters)
     if parameters.close_holes:
-        polygons = close_holes(polygons, skeleton, air)
+        polygons = close_holes(polygons, skeleton)
     return Prototype(tuple(polygons))

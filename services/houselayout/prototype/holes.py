@@ -20,9 +20,9 @@ MAX_EXTENSION_M = 2.5
 AIR_GAP_M = 0.12  # between sightlines that pass through one hole
 
 
-def close_holes(polygons: list[Polygon], skeleton: Skeleton, air: SegmentIndex) -> list[Polygon]:
+def close_holes(polygons: list[Polygon], skeleton: Skeleton) -> list[Polygon]:
     objects = skeleton.points[(skeleton.labels == Label.OBJECT) | (skeleton.labels == Label.STAIRS)]
-    margin = air_margin(skeleton.noise)
+    air, margin = skeleton.air, air_margin(skeleton.noise)
     floors = [p for p in polygons if p.kind == "floor"]
     floors = [_close_floor(floor, floors, objects, air, margin) for floor in floors]
     ceilings = [p for p in polygons if p.kind == "ceiling"]

@@ -16,12 +16,8 @@ def trace_polygons(skeleton: Skeleton) -> list[Polygon]:
     return [trace(support, skeleton.spacing) for support in find_planes(skeleton)]
 
 
-def cell_size(spacing: float) -> float:
-    return max(MIN_CELL_M, spacing)
-
-
 def trace(support: Support, spacing: float) -> Polygon:
-    flat, cell = support.plane.flatten(support.points), cell_size(spacing)
+    flat, cell = support.plane.flatten(support.points), max(MIN_CELL_M, spacing)
     raster = Raster.around(flat, cell, 3 * cell)
     shape = without_holes(raster.trace(raster.close(raster.mark(flat), cell), cell), PINHOLE_M2)
     if shape.is_empty:

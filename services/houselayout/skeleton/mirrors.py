@@ -59,7 +59,10 @@ def find_mirrors(patches: list[Patch], known: Sightlines | None, noise: float) -
         for low, high in bare or ([max(holes, key=lambda hole: np.prod(hole[1] - hole[0]))] if sure else []):
             outline = glass.lift(np.array([low, [high[0], low[1]], high, [low[0], high[1]]]))
             mirrors.append(Mirror(glass, outline, tuple(twins)))
-    return [mirror for mirror in mirrors if known is None or len(_through(mirror, known)) > MIN_SIGHTLINES]
+    if known is None or not mirrors:
+        return mirrors
+    air = SegmentIndex(known.origins, known.ends)
+    return [mirror for mirror in mirrors if len(_through(mirror, air)) > MIN_SIGHTLINES]
 
 
 def reflections(mirrors: list[Mirror], points: Floats, patches: list[Patch], spacing: float) -> Mask:
@@ -82,16 +85,17 @@ def reflections(mirrors: list[Mirror], points: Floats, patches: list[Patch], spa
 
 
 def without_reflected(sightlines: Sightlines, mirrors: list[Mirror]) -> Sightlines:
-    keep = np.ones(len(sightlines.ends), bool)
+    if not mirrors:
+        return sightlines
+    air, keep = SegmentIndex(sightlines.origins, sightlines.ends), np.ones(len(sightlines.ends), bool)
     for mirror in mirrors:
-        keep[_through(mirror, sightlines)] = False
+        keep[_through(mirror, air)] = False
     return Sightlines(sightlines.origins[keep], sightlines.ends[keep])
 
 
-def _through(mirror: Mirror, sightlines: Sightlines) -> Ints:
+def _through(mirror: Mirror, air: SegmentIndex) -> Ints:
     low, high = mirror.plane.flatten(mirror.outline[::2])
-    crossings = SegmentIndex(sightlines.origins, sightlines.ends).crossings(mirror.plane, low, high, LINING_M[1])
-    return crossings.segments
+    return air.crossings(mirror.plane, low, high, LINING_M[1]).segments
 
 
 def _reflect(plane: Plane, points: Floats) -> Floats:

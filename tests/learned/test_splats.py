@@ -10,6 +10,7 @@ from scipy.spatial import cKDTree
 
 from houselayout.geometry.transforms import scaled_poses
 from houselayout.model.progress import silent
+from houselayout.model.scan import Sightlines
 from houselayout.model.views import Camera
 from houselayout.reconstruction.learned.weights import ModelUnavailable
 from houselayout.reconstruction.splats import folders, losses, poisson, refining
@@ -150,17 +151,20 @@ def refined(train):
     points = np.c_[a, b, np.random.default_rng(0).normal(0, 0.02, len(a))]
     points = np.vstack([points, [[9, 9, 0]]])
     samples = Samples(2 * points, np.tile([0.0, 0, 1], (len(points), 1)), True, 0.06, 0.04)
-    return refining.refine(train, shots, maps, maps, samples, 0.5, silent).points / 2
+    samples = replace(samples, sightlines=Sightlines(samples.points + 1, samples.points))
+    return refining.refine(train, shots, maps, maps, samples, 0.5, silent)
 
 
 def test_refining_trains_in_parts_retries_smaller_and_keeps_the_unit(monkeypatch):
     monkeypatch.setattr(refining, "VIEWS_PER_PART", 2)
     monkeypatch.setattr(refining, "gpu_memory_gib", lambda: 24)
     train = Renderer(fits=2_000_000)
-    points = refined(train)
+    samples = refined(train)
+    points = samples.points / 2
     assert train.sizes == [3_000_000, 1_500_000, 1_500_000]
     assert np.median(distance_to_corner(points)) < 0.003  # from 0.013
     assert np.isclose(points, [9, 9, 0]).all(axis=1).any()  # what the splats did not see stays
+    assert not cKDTree(samples.points).query(samples.sightlines.ends)[0].any()  # carving keeps only these
 
 
 def test_splats_that_disagree_with_stereo_are_not_kept():

@@ -118,8 +118,7 @@ def _overlaid(samples: Samples, points: Floats, normals: Floats, metres_per_unit
     new = np.isfinite(cKDTree(samples.points).query(points, distance_upper_bound=reach)[0])
     points, normals = points[new], normals[new]
     old = np.isinf(cKDTree(points).query(samples.points, distance_upper_bound=reach)[0])
-    return replace(
-        samples,
-        points=np.concatenate([points, samples.points[old]]),
-        normals=np.concatenate([normals, samples.normals[old]]),
-    )
+    points, normals = np.concatenate([points, samples.points[old]]), np.concatenate([normals, samples.normals[old]])
+    if lines := samples.sightlines:  # each must still end on a point, or carving drops it
+        lines = replace(lines, ends=points[cKDTree(points).query(lines.ends)[1]])
+    return replace(samples, points=points, normals=normals, sightlines=lines)

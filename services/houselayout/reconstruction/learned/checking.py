@@ -11,7 +11,7 @@ from houselayout.model.capture import Intrinsics
 from houselayout.model.views import Camera
 from houselayout.reconstruction.learned.engines import Engines, load_engines
 from houselayout.reconstruction.learned.settings import JOBS, ModelSettings, model_settings
-from houselayout.reconstruction.learned.weights import ModelUnavailable, download, is_folder, locate
+from houselayout.reconstruction.learned.weights import ModelUnavailable
 from houselayout.reconstruction.splats.process import check_gsplat
 from houselayout_shared.contracts.errors import HouseLayoutError
 
@@ -38,18 +38,14 @@ def checked_engines(settings: ModelSettings) -> Engines:
 
 def check_detector(settings: ModelSettings) -> str:
     """The state of the object detector, which jobs load for themselves and can do without."""
-    from houselayout.reconstruction.sightings.objects import DEFAULT_MODEL, Detector
+    from houselayout.reconstruction.sightings.objects import Detector
 
-    name = DEFAULT_MODEL if settings.object_model == "auto" else settings.object_model
-    if name == "none":
+    if settings.detector == "none":
         return "not used, as it is switched off"
     try:
-        if not (folder := locate(name)) and (is_folder(name) or not settings.download_models):
-            raise ModelUnavailable("it is not downloaded")
-        Detector(name, folder or download(name))
+        return Detector(settings).name
     except (ModelUnavailable, OSError, ValueError) as error:
-        return f"{name}: not used, as {str(error).splitlines()[0]}"
-    return name
+        return f"{settings.detector}: not used, as {str(error).splitlines()[0]}"
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from typing import Protocol
 from houselayout.geometry.arrays import Floats, Ints, Pixels
 from houselayout.model.views import Camera
 from houselayout.reconstruction.learned.settings import JOBS, Job, ModelSettings, gpu_memory_gib, model_settings
-from houselayout.reconstruction.learned.weights import ONNX_FILE, ModelUnavailable, download, is_folder, locate
+from houselayout.reconstruction.learned.weights import ONNX_FILE, ModelUnavailable, is_folder, locate, obtain
 
 RESULT_KEYS: dict[Job, str] = {"depth": "depth_model", "labels": "segmentation", "splats": "splats"}
 
@@ -83,12 +83,7 @@ def _load_model(engines: Engines, job: Job, settings: ModelSettings) -> None:
         raise ModelUnavailable("it is switched off")
     name = next((name for name in candidates if locate(name)), candidates[0])
     engines.names[job] = Path(name).name if is_folder(name) else name
-    if not (folder := locate(name)):
-        if is_folder(name):
-            raise ModelUnavailable("that folder holds no weights")
-        if not settings.downloads(job):
-            raise ModelUnavailable("it is not downloaded (see `houselayout models`)")
-        folder = download(name)
+    folder = obtain(name, settings.downloads(job))
     if job == "depth" and (folder / ONNX_FILE).exists() and not any(folder.glob("*.safetensors")):
         if not find_spec("onnxruntime"):
             raise ModelUnavailable("it needs the extra houselayout[metric3d]")

@@ -16,6 +16,7 @@ JOBS: tuple[Job, ...] = ("depth", "labels", "splats")
 DEPTH_MODEL = "depth-anything/Depth-Anything-V2-Metric-Indoor-Small-hf"
 SMALL_LABEL_MODEL = "shi-labs/oneformer_ade20k_swin_tiny"
 LARGE_LABEL_MODEL = "shi-labs/oneformer_ade20k_swin_large"
+OBJECT_MODEL = "facebook/detr-resnet-50"
 LARGE_MODEL_GIB = 7.0  # of GPU memory
 
 
@@ -34,6 +35,10 @@ class ModelSettings(BaseSettings):
     splats: bool = True  # wherever there is CUDA
     require_models: Annotated[tuple[Job, ...], NoDecode, BeforeValidator(_split)] = ()
     download_models: bool | None = None
+
+    @property
+    def detector(self) -> str:
+        return OBJECT_MODEL if self.object_model == "auto" else self.object_model
 
     def chosen(self, job: Job) -> str:
         return self.depth_model if job == "depth" else self.label_model

@@ -41,6 +41,17 @@ def locate(name: str) -> Path | None:
     return None
 
 
+def obtain(name: str, may_download: bool) -> Path:
+    """The folder that holds the model, or an error that says why there is none."""
+    if folder := locate(name):
+        return folder
+    if is_folder(name):
+        raise ModelUnavailable("that folder holds no weights")
+    if not may_download:
+        raise ModelUnavailable("it is not downloaded (see `houselayout models`)")
+    return download(name)
+
+
 def download(name: str) -> Path:
     """Gives up within seconds where the hub cannot be reached."""
     patterns = ["*.json", "*.txt", WEIGHT_FILES[_weight_file(name)]]

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,14 +12,14 @@ from houselayout.geometry.transforms import transform_points
 from houselayout.model.progress import Progress
 from houselayout.model.views import Camera
 from houselayout.reconstruction.learned.asking import ask
-from houselayout.reconstruction.learned.settings import model_settings
-from houselayout.reconstruction.learned.weights import ModelUnavailable, download, is_folder, locate
+from houselayout.reconstruction.learned.memory import Ladder
+from houselayout.reconstruction.learned.settings import ModelSettings, model_settings
+from houselayout.reconstruction.learned.weights import ModelUnavailable, obtain
 from houselayout.reconstruction.pictures import shrunk
 from houselayout.reconstruction.poses.posed import Shot
 from houselayout.reconstruction.stereo.agreement import DepthMap
 from houselayout.reconstruction.stereo.depth import best_device
 
-DEFAULT_MODEL = "facebook/detr-resnet-50"
 PICTURE_SIDE_PX = 512
 MIN_SCORE = 0.85
 SAME_PLACE_M = 1.8
@@ -33,27 +33,23 @@ _IMAGENET_MEAN, _IMAGENET_SIGMA = np.array([123.675, 116.28, 103.53]), np.array(
 class Detector:
     """A DETR model."""
 
-    def __init__(self, name: str, folder: Path) -> None:
+    def __init__(self, settings: ModelSettings) -> None:
+        self.name = settings.detector
+        folder = obtain(self.name, settings.download_models is not False)
         from transformers import AutoModelForObjectDetection
         from transformers.utils import logging as library_logging
 
         library_logging.set_verbosity_error()
         library_logging.disable_progress_bar()
-        self.name = name
-        self.network = AutoModelForObjectDetection.from_pretrained(folder).eval().to(best_device())
+        self.network = AutoModelForObjectDetection.from_pretrained(folder)
+        self.ladder = Ladder([best_device(), torch.device("cpu")])
 
     @staticmethod
     def load() -> "Detector | None":
         """None where it is switched off or its weights cannot be had; rooms are then typed by their shape."""
         settings = model_settings()
-        name = DEFAULT_MODEL if settings.object_model == "auto" else settings.object_model
-        if name == "none":
-            return None
         try:
-            folder = locate(name)
-            if folder is None and settings.download_models is not False and not is_folder(name):
-                folder = download(name)
-            return Detector(name, folder) if folder else None
+            return None if settings.detector == "none" else Detector(settings)
         except (ModelUnavailable, OSError) as error:
             logging.getLogger(__name__).info("No objects are looked for: %s", error)
             return None
@@ -62,8 +58,7 @@ class Detector:
         """A map with each object's class over the middle of its box, and -1 elsewhere."""
         picture = shrunk(picture, PICTURE_SIDE_PX)
         values = torch.as_tensor((picture - _IMAGENET_MEAN) / _IMAGENET_SIGMA).float().permute(2, 0, 1)
-        with torch.inference_mode():
-            answer = self.network(pixel_values=values[None].to(best_device()))
+        answer = self.ladder.run(lambda device: self._outputs(values, device))
         scores, classes = answer.logits[0].softmax(1)[:, :-1].cpu().max(1)
         boxes = answer.pred_boxes[0].cpu().numpy() * np.tile(picture.shape[1::-1], 2)
         painted = np.full(picture.shape[:2], -1, np.int32)
@@ -74,6 +69,11 @@ class Detector:
                 )
                 painted[top:bottom, left:right] = int(classes[row])
         return painted
+
+    def _outputs(self, values: torch.Tensor, device: torch.device) -> Any:
+        network = self.network.to(device)
+        with torch.inference_mode():
+            return network(pixel_values=values[None].to(device))
 
 
 def find_objects(

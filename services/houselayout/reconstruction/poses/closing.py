@@ -1,6 +1,7 @@
 """Closes loops, trusting the walk first: a loop counts only where it agrees with the walk and the loops before it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
@@ -12,15 +13,17 @@ from houselayout.reconstruction.poses.pose_graph import Links, PoseGraph, length
 
 MIN_LIKENESS = 0.5
 FULL_LIKENESS = 0.9
-MAX_SIGMAS = 3.5
+MAX_SIGMAS = 3.5  # in any one of rotation, shift and zoom
+MAX_MISFIT_SIGMAS = 4.5  # in all together
 SURE = np.array([0.03, 0.04, 0.15])  # doubts in rotation, shift and zoom that leave no room for a look-alike
 ALIKE = np.array([0.06, 0.12, 0.25])  # two loops that differ by less ask for the same correction
 FULL_RELIEF = 20  # matches off the main plane that make a loop's evidence 1
 FLAT_EVIDENCE = 0.1  # of a loop with no relief
+MAX_FLAT_EVIDENCE = 0.3  # of any number of them: they may all show the same two brick walls
 MIN_EVIDENCE = 0.25  # to pull the walk within its doubts
 MIN_JOINING_EVIDENCE = 0.5  # to join parts that nothing else does
-MIN_OVERRULING_EVIDENCE = 1.0  # to pull the walk further than its doubts
-OVERRULING_SLACK = 5.0
+MIN_OVERRULING_EVIDENCE = 1.0  # to say that a bridge is wrong
+WRONG_BRIDGE = np.array([0.2, 0.05, 0.5])  # its turn and zoom may be anything; but the camera did not leap
 
 
 def close_loops(graph: PoseGraph, walk: Links, loops: Sequence[Loop], piece: Ints, known: Mask | None = None) -> Mask:
@@ -28,22 +31,25 @@ def close_loops(graph: PoseGraph, walk: Links, loops: Sequence[Loop], piece: Int
     links = Links.joined([loop.link for loop in loops])
     piece = np.where(piece < 0, -1 - np.arange(len(piece)), piece)  # a picture with no pose is a piece of its own
     credible = np.array([loop.likeness >= MIN_LIKENESS for loop in loops], bool)
-    evidence = np.array([_evidence(loop) for loop in loops])
+    evidence = np.array([_evidence(loop) for loop in loops]).reshape(-1, 2)
     accepted = np.zeros(len(loops), bool) if known is None else known.copy()
+    is_bridge = np.ptp(piece[walk.ends], axis=1, keepdims=True) > 0
+    doubted = replace(walk, sigmas=np.maximum(walk.sigmas, is_bridge * WRONG_BRIDGE))
     while (credible & ~accepted).any() and len(walk):
         trusted = Links.joined([walk, links[accepted]])
-        doubts = graph.doubts(links, graph.solve(trusted, steps=6))
+        misfit, doubts = graph.judge(links, graph.solve(trusted, steps=6))
         ends = components(trusted, len(piece))[links.ends]
         apart = ends[:, 0] != ends[:, 1]
-        misfit = (lengths(graph.residuals(links)) / np.hypot(doubts, links.sigmas)).max(1)
-        vagueness = np.where(apart, np.inf, (doubts / SURE).max(1))
         waiting = credible & ~accepted
-        if (sure := waiting & (misfit < MAX_SIGMAS) & (vagueness < 1)).any():
+        fitting = waiting & ~apart & (misfit < MAX_MISFIT_SIGMAS)
+        if (sure := fitting & (doubts < SURE).all(1)).any():
             accepted |= sure
             continue
+        loose = graph.copy()
+        excused = loose.judge(links, loose.solve(Links.joined([doubted, links[accepted]]), steps=1))[0]
         options = (
-            (waiting & ~apart & (misfit < MAX_SIGMAS), MIN_EVIDENCE),
-            (waiting & (apart | ((vagueness > 1) & (misfit < OVERRULING_SLACK * MAX_SIGMAS))), MIN_OVERRULING_EVIDENCE),
+            (fitting, MIN_EVIDENCE),
+            (waiting & (apart | (excused < MAX_MISFIT_SIGMAS)), MIN_OVERRULING_EVIDENCE),
             (waiting & apart, MIN_JOINING_EVIDENCE),
         )
         groups = (_best_group(graph, links, np.flatnonzero(rows), piece, evidence, least) for rows, least in options)
@@ -57,10 +63,15 @@ def close_loops(graph: PoseGraph, walk: Links, loops: Sequence[Loop], piece: Int
     return accepted & (lengths(graph.residuals(links)) < 2 * MAX_SIGMAS * links.sigmas).all(1)
 
 
-def _evidence(loop: Loop) -> float:
-    """From 0 to 1. A flat match, which a repeating wall can give, counts only if the whole view is alike."""
+def _evidence(loop: Loop) -> tuple[float, float]:
+    """Of its relief, and of its flat match, which a repeating wall can give and counts only if the view is alike."""
     alike = float(np.interp(loop.likeness, (MIN_LIKENESS, FULL_LIKENESS), (0, 1)))
-    return min(FLAT_EVIDENCE * alike**3 + alike * loop.relief / FULL_RELIEF, 1)
+    return min(alike * loop.relief / FULL_RELIEF, 1), FLAT_EVIDENCE * alike**3
+
+
+def _weight(evidence: Floats) -> float:
+    relief, flat = evidence.sum(0)
+    return float(relief + min(flat, MAX_FLAT_EVIDENCE))
 
 
 def components(links: Links, count: int) -> Ints:
@@ -73,18 +84,18 @@ def _best_group(graph: PoseGraph, links: Links, rows: Ints, piece: Ints, evidenc
     best, most = rows[:0], least
     between = np.sort(piece[links.ends[rows]], axis=1)
     _, kind = np.unique(between, axis=0, return_inverse=True)
-    totals = np.bincount(kind, evidence[rows])
+    totals = np.bincount(kind, evidence[rows].sum(1))
     for each in np.argsort(-totals):
         if totals[each] <= most:
             break
         members = rows[kind == each]
-        for leader in members[np.argsort(-evidence[members])[:4]]:
-            trial = PoseGraph(graph.rotations.copy(), graph.centres.copy(), graph.depths.copy())
+        for leader in members[np.argsort(-evidence[members].sum(1))[:4]]:
+            trial = graph.copy()
             trial.move(_far_side(links.ends[leader], piece), links[np.array([leader])])
             allowed = np.maximum(ALIKE, MAX_SIGMAS * links.sigmas[members])
             agreeing = members[(lengths(trial.residuals(links[members])) < allowed).all(1)]
-            if evidence[agreeing].sum() > most:
-                best, most = np.append(leader, agreeing[agreeing != leader]), evidence[agreeing].sum()
+            if _weight(evidence[agreeing]) > most:
+                best, most = np.append(leader, agreeing[agreeing != leader]), _weight(evidence[agreeing])
     return best
 
 

@@ -9,8 +9,9 @@ from scipy.spatial.transform import Rotation
 
 from houselayout.geometry.arrays import Floats, Ints, Mask
 
-DRAWS = 24  # random solutions, whose spread stands in for the covariance
+DRAWS = 48  # random solutions, whose spread stands in for the covariance
 ROBUST_SIGMAS = 4.0
+CURVATURE = 0.15  # share of a doubt that may go any way, since the graph is only nearly linear
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,9 @@ class PoseGraph:
         self.rotations[pictures] = turn @ self.rotations[pictures]
         self.depths[pictures] *= zoom
 
+    def copy(self) -> "PoseGraph":
+        return PoseGraph(self.rotations.copy(), self.centres.copy(), self.depths.copy())
+
     def solve(self, links: Links, steps: int) -> Floats:
         """Fit the poses to the links. Returns (7 n, DRAWS) changes that fit them about as well."""
         for _ in range(steps):
@@ -91,9 +95,18 @@ class PoseGraph:
                 break
         return np.asarray(factors.solve(jacobian.T @ np.random.default_rng(0).normal(size=(len(weights), DRAWS))))
 
-    def doubts(self, links: Links, draws: Floats) -> Floats:
-        """(e, 3) standard deviations of the rotation, shift and zoom that the graph gives for these links."""
-        return lengths((self._jacobian(links) @ draws).std(1).reshape(-1, 7))
+    def judge(self, links: Links, draws: Floats) -> tuple[Floats, Floats]:
+        """(e,) each link's misfit in standard deviations, and (e, 3) the graph's own doubts between its ends.
+
+        The misfit is a Mahalanobis distance: a doubtful turn far away excuses a shift only together with that turn.
+        """
+        # Not at what the links claim, or the more wrong one was, the more doubt would excuse it.
+        spread = (self._jacobian(self.links(links.ends, links.sigmas)) @ draws).reshape(len(links), 7, -1)
+        doubts = lengths(spread.std(2))
+        covariance = spread @ spread.transpose(0, 2, 1) / DRAWS
+        covariance[:, range(7), range(7)] += np.repeat(links.sigmas**2 + (CURVATURE * doubts) ** 2, (3, 3, 1), axis=1)
+        residuals = self.residuals(links)
+        return np.sqrt((residuals * np.linalg.solve(covariance, residuals[..., None])[..., 0]).sum(1)), doubts
 
     def _spans(self, links: Links) -> Floats:
         first, second = links.ends.T

@@ -26,7 +26,7 @@ def regular_links(
     rays = model.rays(seen.picture, seen.xy)
     offsets = np.einsum("oij,oj->oi", graph.rotations[seen.picture], rays / np.linalg.norm(rays, axis=1)[:, None])
     offsets *= (distances * graph.depths[seen.picture])[:, None]
-    square = PoseGraph(graph.rotations.copy(), graph.centres, graph.depths.copy())
+    square = graph.copy()
     headed: list[tuple[float, int]] = []
     floored: list[tuple[float, int]] = []
     for piece in np.unique(model.piece[main & (model.piece >= 0)]):

@@ -3,14 +3,15 @@
 import numpy as np
 import pytest
 import shapely
+import torch
 
 from houselayout.geometry.planes import UP, Plane
 from houselayout.model.parameters import Parameters
 from houselayout.model.prototype import Polygon
 from houselayout.prototype.fitting import fit_prototype
-from houselayout.prototype.losses import Weights, descend
+from houselayout.prototype.losses import Problem, Weights, descend, total_loss
 from houselayout.prototype.network import Network
-from houselayout.prototype.optimisation import pose_problem
+from houselayout.prototype.optimisation import WEIGHTS, pose_problem
 from houselayout.skeleton.extraction import extract_skeleton
 from tests.layout.sketches import box, scan, without
 
@@ -55,6 +56,30 @@ def test_simple_flattens_a_dent():
     dented = shapely.Polygon([(0, 0), (1, 0), (1, 1), (0.6, 1), (0.5, 0.9), (0.4, 1), (0, 1)])
     (shape,) = optimised([polygon("floor", FLOOR, dented)], simple=2)
     assert shape.convex_hull.area - shape.area < 0.3 * (dented.convex_hull.area - dented.area)
+
+
+def ragged_problem():
+    rng = np.random.default_rng(0)
+    floor, wall = (
+        shapely.Polygon(shapely.get_coordinates(shape.segmentize(0.5))[:-1] + rng.normal(0, 0.02, (8, 2)))
+        for shape in (shapely.box(0, 0, 1, 0.93), shapely.box(0, 0.07, 1, 1))
+    )
+    surface, crossings = np.pad(rng.uniform(-0.1, 1.1, (2, 300, 2)), [(0, 0), (0, 0), (0, 2)])
+    return pose_problem(Network.of([polygon("floor", FLOOR, floor), polygon("wall", WALL, wall)]), surface, crossings)
+
+
+@pytest.mark.parametrize("weights", np.eye(4).tolist())
+def test_each_gradient_is_that_of_autograd(weights):
+    problem = Problem(*map(torch.asarray, vars(ragged_problem()).values()))
+    vertices = problem.vertices.clone().requires_grad_()
+    loss, gradient = total_loss(torch, problem, Weights(*weights), vertices)
+    assert gradient.abs().max() > 0.1
+    torch.testing.assert_close(gradient, torch.autograd.grad(loss, vertices)[0])
+
+
+def test_torch_and_numpy_descend_alike():
+    for ours, theirs in zip(descend(ragged_problem(), WEIGHTS), descend(ragged_problem(), WEIGHTS, "cpu"), strict=True):
+        np.testing.assert_allclose(ours, theirs, atol=1e-8)
 
 
 def test_the_floor_runs_on_under_a_cupboard_and_the_wall_down_behind_it():

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 
 from houselayout.geometry.arrays import Floats, Ints, Mask
+from houselayout.geometry.kernels.crossings import BUNDLE, cross
 from houselayout.geometry.planes import Plane
 from houselayout.geometry.raster import Raster
 
-BUNDLE = 32  # segments that share one bounding box
 BUNDLE_CELL_M = 1.5
 OVER_THE_TOP_M = (0.03, 0.6)
 
@@ -36,38 +35,8 @@ class SegmentIndex:
         box = np.array([corners.min(axis=0), corners.max(axis=0)])
         frame = np.vstack([plane.axes, plane.normal])
         window = np.array([low[0], low[1], high[0], high[1], plane.offset, margin], float)
-        found = _cross(self._origins, self._ends, self._low, self._high, box, frame, window)
+        found = cross(self._origins, self._ends, self._low, self._high, box, frame, window)
         return Crossings(found[:, :2], self._order[found[:, 2].astype(np.int64)], found[:, 3] > 0)
-
-
-@numba.njit(cache=True)  # type: ignore[untyped-decorator]
-def _cross(
-    origins: Floats, ends: Floats, low: Floats, high: Floats, box: Floats, frame: Floats, window: Floats
-) -> Floats:
-    found = np.empty((len(origins), 4))
-    count = 0
-    for bundle in range(len(low)):
-        apart = False
-        for axis in range(3):
-            apart |= low[bundle, axis] > box[1, axis] or high[bundle, axis] < box[0, axis]
-        if apart:
-            continue
-        for s in range(bundle * BUNDLE, min((bundle + 1) * BUNDLE, len(origins))):
-            start = end = -window[4]
-            for axis in range(3):
-                start += origins[s, axis] * frame[2, axis]
-                end += ends[s, axis] * frame[2, axis]
-            if start * end > 0 or min(abs(start), abs(end)) <= window[5]:
-                continue
-            u = v = 0.0
-            for axis in range(3):
-                at = origins[s, axis] + (ends[s, axis] - origins[s, axis]) * start / (start - end)
-                u += at * frame[0, axis]
-                v += at * frame[1, axis]
-            if window[0] <= u <= window[2] and window[1] <= v <= window[3]:
-                found[count, 0], found[count, 1], found[count, 2], found[count, 3] = u, v, s, start
-                count += 1
-    return found[:count].copy()
 
 
 def open_above(air: SegmentIndex, plane: Plane, raster: Raster, tops: Floats, slab: float, margin: float) -> Mask:

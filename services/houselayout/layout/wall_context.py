@@ -92,12 +92,10 @@ def _crossed(site: Site, line: WallLine, heights: tuple[float, float], depths: t
     return np.bincount(columns, minlength=len(line.along)) > 0
 
 
-def _passable(site: Site, line: WallLine, first: int, end: int, heights: tuple[float, float]) -> float:
-    """The share of a stretch's length that sightlines cross between two heights above the floor."""
-    start, stop = line.along[first], line.along[end - 1] + STEP_M / 2
-    low, high = np.array([[start, line.base + heights[0]], [stop, line.base + heights[1]]])
-    flat = site.skeleton.air.crossings(line.wall.plane, low, high, site.margin).flat
-    return float((np.histogram(flat[:, 0], (end - first) // 3 + 1, (start, stop))[0] > 0).mean())
+def _is_open_overhead(site: Site, line: WallLine, first: int, end: int) -> bool:
+    """Sightlines pass where a door's lintel would be."""
+    crossed = _crossed(site, line, OVER_DOOR_M, (-np.inf, np.inf))[first:end]
+    return bool(np.logical_or.reduceat(crossed, np.arange(0, end - first, 3)).mean() > 0.3)
 
 
 def _is_bay(site: Site, line: WallLine, first: int, end: int) -> bool:
@@ -119,7 +117,7 @@ def _bridge_doorways(site: Site, line: WallLine, standing: Mask, open_air: Mask,
         shut = (b - a) * STEP_M < SQUEEZE_M and not site.raster.read(floored, line.at(line.along[a:b], -STEP_M)).any()
         if bounded and anchored and (shut or spanned[a:b].mean() < 0.3):
             seen_open = site.skeleton.viewpoints_known and (
-                _passable(site, line, a, b, OVER_DOOR_M) > 0.3 or _is_bay(site, line, a, b)
+                _is_open_overhead(site, line, a, b) or _is_bay(site, line, a, b)
             )
             trust[a:b] = np.maximum(trust[a:b], DOORWAY_TRUST * (not seen_open))
     return replace(line, trust=trust)

@@ -24,7 +24,6 @@ class Sightings:
 
     object_points: Floats = field(default_factory=lambda: np.zeros((0, 3)))  # (o, 3)
     object_names: tuple[str, ...] = ()  # COCO class names, one for each point
-    lines: Floats = field(default_factory=lambda: np.zeros((0, 2, 3)))  # straight image edges, in 3D
     frames: Floats = field(default_factory=lambda: np.zeros((0, 4, 3)))  # door and window outlines, on their walls
     votes: Votes = NO_VOTES
 

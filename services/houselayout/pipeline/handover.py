@@ -12,7 +12,7 @@ from houselayout_shared.contracts.options import Options
 from houselayout_shared.contracts.scene_graph import Notice, Scale
 
 ARRAYS = ("points", "normals", "labels", "superpoints", "mirrors", "layout_from_capture")
-SIGHTED_ARRAYS = ("object_points", "lines", "frames")
+SIGHTED_ARRAYS = ("object_points", "frames")
 
 
 class _Facts(BaseModel):

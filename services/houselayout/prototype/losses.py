@@ -1,20 +1,23 @@
-"""The paper's four losses and their descent, on the CPU or CUDA. Needs only torch and numpy, and takes plain arrays.
+"""The paper's four losses and their descent, in torch on any device, or in numpy. Imports nothing of ours.
 
-Each loss is local, so who pulls on whom is looked up beforehand and held for a round of steps.
+Each loss is local, so who pulls on whom is looked up beforehand and held for a round of steps. The gradients are
+written out, so that a CPU need not wait seconds for torch's import; a test holds them against autograd.
 """
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
+from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 import numpy as np
-import torch
-from numpy.typing import NDArray
 
 STEPS = 12
 FIRST_STEP_M, LAST_STEP_M = 0.025, 0.002
 SMOOTH_M = 0.003  # below this a distance is squared, so that vertices come to rest
+TINY = 1e-12
 
-Array = NDArray[Any]
+Array = Any  # of numpy or of torch, as `xp` is
+Loss = tuple[Array, Array]  # its value, and its gradient at each vertex (v, 3)
 
 
 @dataclass(frozen=True)
@@ -42,56 +45,89 @@ class Weights:
     simple: float  # for each metre
 
 
-def descend(problem: Problem, weights: Weights) -> tuple[Array, list[float]]:
-    """The vertices after a round of steps, and the loss before each."""
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    arrays = {field.name: getattr(problem, field.name) for field in fields(problem)}
-    t = {
-        k: torch.as_tensor(a, dtype=torch.float64 if a.dtype.kind == "f" else None, device=device)
-        for k, a in arrays.items()
-    }
-    vertices, history = t["vertices"], []
+def descend(problem: Problem, weights: Weights, device: str | None = None) -> tuple[Array, list[float]]:
+    """The vertices after a round of steps, and the loss before each. In torch on `device`, or else in numpy."""
+    xp = import_module("torch") if device else np
+    problem = Problem(*(xp.asarray(array, device=device) for array in vars(problem).values()))
+    vertices, history = problem.vertices, []
     for step in np.geomspace(FIRST_STEP_M, LAST_STEP_M, STEPS).tolist():
-        vertices = vertices.detach().requires_grad_()
-        start, end = vertices[t["edges"][:, 0]], vertices[t["edges"][:, 1]]
-        outward = torch.nn.functional.normalize(torch.linalg.cross(end - start, t["edge_normals"]), dim=1)
-        borders = torch.cat([outward, (outward * start).sum(dim=1, keepdim=True)], dim=1)
-        loss = (
-            weights.prox * _loss_prox(t["surface_points"], borders[t["surface_edge"]])
-            + weights.empty * _loss_empty(t["air_points"], borders[t["air_edge"]])
-            + weights.connect * _loss_connect(vertices[t["drawn"]], t["drawn_to"])
-            + weights.simple * _loss_simple(start, end, t["unshared"])
-        )
-        gradient = torch.einsum("vij,vj->vi", t["freedom"], torch.autograd.grad(loss, vertices)[0])
+        loss, gradient = total_loss(xp, problem, weights, vertices)
+        gradient = xp.einsum("vij,vj->vi", problem.freedom, gradient)
         # Vertices with few points and with thousands must both arrive, so the step's length is capped, not scaled.
-        vertices = vertices - step * gradient / gradient.norm(dim=1, keepdim=True).clamp(min=1.0)
-        history.append(loss.item())
-    return vertices.detach().cpu().numpy(), history
+        vertices = vertices - step * gradient / _lengths(xp, gradient).clip(min=1.0)
+        history.append(float(loss))
+    return np.array(vertices.tolist()), history
 
 
-def _beyond(points: torch.Tensor, planes: torch.Tensor) -> torch.Tensor:
-    return (points * planes[:, :3]).sum(dim=1) - planes[:, 3]
+def total_loss(xp: ModuleType, problem: Problem, weights: Weights, vertices: Array) -> Loss:
+    terms = [
+        (weights.prox, _loss_prox(xp, problem, vertices)),
+        (weights.empty, _loss_empty(xp, problem, vertices)),
+        (weights.connect, _loss_connect(xp, problem, vertices)),
+        (weights.simple, _loss_simple(xp, problem, vertices)),
+    ]
+    return sum(weight * loss for weight, (loss, _) in terms), sum(weight * slope for weight, (_, slope) in terms)
 
 
-def _total(distances: torch.Tensor) -> torch.Tensor:
-    return torch.nn.functional.smooth_l1_loss(distances, torch.zeros_like(distances), reduction="sum", beta=SMOOTH_M)
-
-
-def _loss_prox(points: torch.Tensor, borders: torch.Tensor) -> torch.Tensor:
+def _loss_prox(xp: ModuleType, problem: Problem, vertices: Array) -> Loss:
     """Equation 2: how far the skeleton's points lie outside their polygon."""
-    return _total(_beyond(points, borders).relu())
+    return _beyond_edges(xp, problem, vertices, problem.surface_points, problem.surface_edge, side=1)
 
 
-def _loss_empty(crossings: torch.Tensor, borders: torch.Tensor) -> torch.Tensor:
+def _loss_empty(xp: ModuleType, problem: Problem, vertices: Array) -> Loss:
     """Equation 3: how far inside a polygon sightlines pass through it."""
-    return _total((-_beyond(crossings, borders)).relu())
+    return _beyond_edges(xp, problem, vertices, problem.air_points, problem.air_edge, side=-1)
 
 
-def _loss_connect(vertices: torch.Tensor, planes: torch.Tensor) -> torch.Tensor:
+def _loss_connect(xp: ModuleType, problem: Problem, vertices: Array) -> Loss:
     """Equation 4: the gaps between vertices and the polygons next to them."""
-    return _total(_beyond(vertices, planes))
+    normals, offsets = problem.drawn_to[:, :3], problem.drawn_to[:, 3:]
+    loss, slopes = _smooth_total(_dots(xp, vertices[problem.drawn], normals) - offsets)
+    return loss, _sums(xp, slopes * normals, problem.drawn, len(vertices))
 
 
-def _loss_simple(start: torch.Tensor, end: torch.Tensor, unshared: torch.Tensor) -> torch.Tensor:
+def _loss_simple(xp: ModuleType, problem: Problem, vertices: Array) -> Loss:
     """Equation 5: the length of the edges that only one polygon has."""
-    return _total((end - start).norm(dim=1) * unshared)
+    along = vertices[problem.edges[:, 1]] - vertices[problem.edges[:, 0]]
+    lengths = _lengths(xp, along)
+    loss, slopes = _smooth_total(lengths * problem.unshared[:, None])
+    stretch = slopes * along / lengths
+    return loss, _at_vertices(xp, problem, -stretch, stretch)
+
+
+def _beyond_edges(xp: ModuleType, problem: Problem, vertices: Array, points: Array, edge: Array, side: int) -> Loss:
+    """How far points lie on one side of their edges: 1 is outside the polygon, and -1 inside."""
+    start, end = vertices[problem.edges[:, 0]], vertices[problem.edges[:, 1]]
+    across = side * xp.linalg.cross(end - start, problem.edge_normals)
+    lengths = _lengths(xp, across)
+    outward, offsets = across / lengths, points - start[edge]
+    loss, slopes = _smooth_total(_dots(xp, offsets, outward[edge]).clip(min=0))
+    # The points push an edge sideways, and turn it about its start.
+    push, lever = _sums(xp, slopes, edge, len(start)) * outward, _sums(xp, slopes * offsets, edge, len(start))
+    turn = side * xp.linalg.cross(problem.edge_normals, (lever - _dots(xp, lever, outward) * outward) / lengths)
+    return loss, _at_vertices(xp, problem, -push - turn, turn)
+
+
+def _smooth_total(distances: Array) -> tuple[Array, Array]:
+    """The sum of smooth L1 distances, and the slope of each."""
+    slopes = (distances / SMOOTH_M).clip(-1, 1)
+    return (slopes * (distances - slopes * SMOOTH_M / 2)).sum(), slopes
+
+
+def _at_vertices(xp: ModuleType, problem: Problem, at_starts: Array, at_ends: Array) -> Array:
+    count = len(problem.vertices)
+    return _sums(xp, at_starts, problem.edges[:, 0], count) + _sums(xp, at_ends, problem.edges[:, 1], count)
+
+
+def _sums(xp: ModuleType, rows: Array, owners: Array, count: int) -> Array:
+    """(count, d) the total of each owner's rows (n, d)."""
+    return xp.stack([xp.bincount(owners, column, count) for column in rows.T], axis=1)
+
+
+def _dots(xp: ModuleType, first: Array, second: Array) -> Array:
+    return xp.einsum("ij,ij->i", first, second)[:, None]
+
+
+def _lengths(xp: ModuleType, vectors: Array) -> Array:
+    """(n, 1), never quite 0."""
+    return xp.sqrt(_dots(xp, vectors, vectors)).clip(min=TINY)

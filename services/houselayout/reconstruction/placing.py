@@ -61,7 +61,6 @@ def place(
         sightings=replace(
             seen,
             object_points=moved(seen.object_points),
-            lines=moved(seen.lines),
             frames=moved(seen.frames),
             votes=replace(seen.votes, viewpoints=moved(seen.votes.viewpoints), points=moved(seen.votes.points)),
         ),

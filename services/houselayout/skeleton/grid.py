@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 
 from houselayout.geometry.arrays import Floats, Ints
+from houselayout.geometry.kernels.rays import cast
 
 MIN_CELL_M = 0.08
 CELL_SPACINGS = 2.0  # a surface must put a point into nearly every voxel that it cuts
@@ -47,31 +47,4 @@ class Grid:
     def cast(self, occupant: Ints, origins: Floats, directions: Floats) -> Ints:
         """The value in the first occupied voxel along each ray, or 0. Origins (v, 3), directions (v, d, 3)."""
         starts = (origins - self.origin) / self.cell
-        return np.asarray(_cast(occupant, self.shape, self.strides, starts, directions, MAX_RANGE_M / self.cell))
-
-
-@numba.njit(cache=True)  # type: ignore[untyped-decorator]
-def _cast(occupant: Ints, shape: Ints, strides: Ints, starts: Floats, directions: Floats, reach: float) -> Ints:
-    hits = np.zeros(directions.shape[:2], np.int32)
-    left, step = np.empty(3, np.int64), np.empty(3, np.int64)
-    due, delta = np.empty(3), np.empty(3)
-    for v in range(len(starts)):
-        for d in range(directions.shape[1]):
-            key = 0
-            for axis in range(3):
-                index = min(max(int(starts[v, axis]), 0), shape[axis] - 1)
-                forward = directions[v, d, axis] > 0
-                key += index * strides[axis]
-                delta[axis] = 1 / max(abs(directions[v, d, axis]), 1e-9)
-                due[axis] = abs(index + forward - starts[v, axis]) * delta[axis]
-                left[axis] = shape[axis] - 1 - index if forward else index
-                step[axis] = strides[axis] if forward else -strides[axis]
-            while occupant[key] == 0:
-                axis = 0 if due[0] <= due[1] and due[0] <= due[2] else 1 if due[1] <= due[2] else 2
-                if left[axis] == 0 or due[axis] > reach:
-                    break
-                left[axis] -= 1
-                key += step[axis]
-                due[axis] += delta[axis]
-            hits[v, d] = occupant[key]
-    return hits
+        return cast(occupant, self.shape, self.strides, starts, directions, MAX_RANGE_M / self.cell)

@@ -15,7 +15,6 @@ from houselayout.model.prototype import Polygon
 from houselayout.pipeline.handover import load_skeleton
 from houselayout.pipeline.lay_out import lay_out
 from houselayout.prototype.fitting import fit_prototype
-from houselayout.prototype.tracing import trace_polygons
 
 PRODUCT, SKELETON, PROTOTYPE = "product", "skeleton", "prototype"
 ABLATIONS = {f"without {switch.name}": {switch.name: False} for switch in fields(Parameters) if switch.default is True}
@@ -28,7 +27,8 @@ def write_variant(variant: str, reconstruction: Path) -> Path:
     folder.mkdir(exist_ok=True)
     if variant in (SKELETON, PROTOTYPE):
         skeleton, *_ = load_skeleton(handover)
-        polygons = trace_polygons(skeleton) if variant == SKELETON else fit_prototype(skeleton, Parameters()).polygons
+        fitted = variant == PROTOTYPE
+        polygons = fit_prototype(skeleton, Parameters(fit_prototype=fitted, close_holes=fitted)).polygons
         layout: dict[str, object] = {kind: [] for kind in ("levels", "doors", "windows", "openings", "stairs")}
         text = json.dumps(
             layout | {"layout_from_capture": skeleton.layout_from_capture.tolist(), "surfaces": _surfaces(polygons)}

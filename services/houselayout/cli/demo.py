@@ -8,7 +8,6 @@ from pathlib import Path
 import click
 
 from houselayout.cli.submit import submit_and_report
-from houselayout_shared.contracts.options import Options
 
 
 @click.command()
@@ -18,6 +17,7 @@ def demo(out: Path) -> None:
     from houselayout.local.data_folder import free_ports
     from houselayout.local.service import interrupt_on_signals, running_service
     from houselayout.simulation.captures import write_sample
+    from houselayout_shared.contracts.options import Options
 
     interrupt_on_signals()
     key = os.environ["HOUSELAYOUT_API_KEY"] = secrets.token_urlsafe()

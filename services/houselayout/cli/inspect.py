@@ -7,19 +7,18 @@ from typing import TYPE_CHECKING
 
 import click
 
-from houselayout.cli.options import capture_options
+from houselayout.cli.options import CaptureCommand
 from houselayout_shared.contracts.errors import CaptureRejected
-from houselayout_shared.contracts.options import Options
 
 if TYPE_CHECKING:
     from houselayout.pipeline.inspect import Inspection
+    from houselayout_shared.contracts.options import Options
 
 
-@click.command()
+@click.command(cls=CaptureCommand)
 @click.argument("capture", type=click.Path(exists=True, path_type=Path))
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON")
-@capture_options
-def inspect(capture: Path, as_json: bool, options: Options) -> None:
+def inspect(capture: Path, as_json: bool, options: "Options") -> None:
     """Say in seconds what a capture is, and whether it looks good enough.
 
     Exits with 3 if it should be captured again.

@@ -1,45 +1,46 @@
-"""The options that `run` and `submit` share."""
+"""The options that `run`, `inspect` and `submit` share."""
 
-import functools
-from collections.abc import Callable
+from functools import cache
 from typing import Any, get_args
 
 import click
-from pydantic import ValidationError
-
-from houselayout_shared.contracts.options import Options, Units, UpAxis
-
-TYPES: dict[str, click.ParamType[Any]] = {
-    "camera_height": click.FLOAT,
-    "ceiling_height": click.FLOAT,
-    "units": click.Choice(get_args(Units)),
-    "up": click.Choice(get_args(UpAxis)),
-}
 
 
-def capture_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds a flag for each field of `Options`, and passes them to the command as one argument, `options`."""
+class CaptureCommand(click.Command):
+    """Has a flag for each field of `Options`, and passes them on as one argument, `options`.
 
-    @functools.wraps(command)
-    def with_options(**arguments: Any) -> None:
-        given = {name: arguments.pop(name) for name in TYPES}
-        command(options=_validated(given), **arguments)
+    The flags are made on demand, as pydantic's import would be most of the time that `houselayout --help` takes.
+    """
 
-    decorated: Callable[..., None] = with_options
-    for name, kind in reversed(TYPES.items()):
-        metavar = "M" if kind is click.FLOAT else None
-        description = Options.model_fields[name].description
-        decorated = click.option(_flag(name), type=kind, metavar=metavar, help=description)(decorated)
-    return decorated
+    def get_params(self, context: click.Context) -> list[click.Parameter]:
+        own = super().get_params(context)
+        return [*own[: len(self.params)], *_flags().values(), *own[len(self.params) :]]
+
+    def invoke(self, context: click.Context) -> Any:
+        from pydantic import ValidationError
+
+        from houselayout_shared.contracts.options import Options
+
+        given = {name: value for name in _flags() if (value := context.params.pop(name)) is not None}
+        try:
+            context.params["options"] = Options(**given)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise click.BadParameter(first["msg"], context, _flags()[str(first["loc"][0])]) from error
+        return super().invoke(context)
 
 
-def _validated(given: dict[str, Any]) -> Options:
-    try:
-        return Options(**{name: value for name, value in given.items() if value is not None})
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise click.BadParameter(first["msg"], param_hint=_flag(str(first["loc"][0]))) from error
+@cache
+def _flags() -> dict[str, click.Option]:
+    from houselayout_shared.contracts.options import Options, Units, UpAxis
 
-
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
+    choices = {"units": click.Choice(get_args(Units)), "up": click.Choice(get_args(UpAxis))}
+    return {
+        name: click.Option(
+            ["--" + name.replace("_", "-")],
+            type=choices.get(name, click.FLOAT),
+            metavar=None if name in choices else "M",
+            help=field.description,
+        )
+        for name, field in Options.model_fields.items()
+    }

@@ -1,18 +1,20 @@
 """`houselayout run`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from houselayout.cli.options import capture_options
-from houselayout_shared.contracts.options import Options
+from houselayout.cli.options import CaptureCommand
+
+if TYPE_CHECKING:
+    from houselayout_shared.contracts.options import Options
 
 
-@click.command()
+@click.command(cls=CaptureCommand)
 @click.argument("capture", type=click.Path(exists=True, path_type=Path))
 @click.option("-o", "--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="Folder for results")
-@capture_options
-def run(capture: Path, out: Path, options: Options) -> None:
+def run(capture: Path, out: Path, options: "Options") -> None:
     """Turn a capture into its layout, with no servers.
 
     CAPTURE is a file, a folder or an archive: photos, a video, an RGB-D export, a mesh or a point cloud.

@@ -2,21 +2,23 @@
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from houselayout.cli.options import capture_options
-from houselayout_shared.contracts.options import Options
+from houselayout.cli.options import CaptureCommand
+
+if TYPE_CHECKING:
+    from houselayout_shared.contracts.options import Options
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 
 
-@click.command()
+@click.command(cls=CaptureCommand)
 @click.argument("capture", type=click.Path(exists=True, path_type=Path))
 @click.option("-o", "--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="Results folder")
 @click.option("--reference", help="Your own label for the capture")
-@capture_options
-def submit(capture: Path, out: Path, reference: str | None, options: Options) -> None:
+def submit(capture: Path, out: Path, reference: str | None, options: "Options") -> None:
     """Send a capture to the service and download its results.
 
     CAPTURE is a file, a folder or an archive. The service is at HOUSELAYOUT_URL (default http://127.0.0.1:8000), and
@@ -28,7 +30,7 @@ def submit(capture: Path, out: Path, reference: str | None, options: Options) ->
     submit_and_report(os.environ.get("HOUSELAYOUT_URL") or DEFAULT_URL, key, capture, out, options, reference)
 
 
-def submit_and_report(url: str, key: str, capture: Path, out: Path, options: Options, reference: str | None) -> None:
+def submit_and_report(url: str, key: str, capture: Path, out: Path, options: "Options", reference: str | None) -> None:
     from pydantic import ValidationError
 
     from houselayout.cli.display import print_summary, progress_display

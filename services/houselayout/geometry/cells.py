@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from houselayout.geometry.arrays import Floats, Ints
+from houselayout.geometry.arrays import Floats, Ints, extent
 from houselayout.geometry.raster import Raster
 from houselayout.geometry.regions import GRID_M, Region, pieces
 
@@ -50,8 +50,7 @@ class Cells:
         added: list[Floats] = []
         for shape, pixels in zip(cells.shapes, cells.pixels, strict=True):
             xy = raster.positions(pixels)
-            corners = shapely.get_coordinates(shape) @ frame.T
-            box = np.array([corners.min(axis=0), corners.max(axis=0)])
+            box = extent(shapely.get_coordinates(shape) @ frame.T)
             added += [s @ frame for s in _splits(xy @ frame.T, costs[pixels], box, raster.cell, MAX_SPLITS_DEEP)]
         return cls.cut(region, [*lines, *added], raster) if added else cells
 

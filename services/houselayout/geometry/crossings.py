@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from houselayout.geometry.arrays import Floats, Ints, Mask
+from houselayout.geometry.arrays import Floats, Ints, Mask, extent
 from houselayout.geometry.kernels.crossings import BUNDLE, cross
 from houselayout.geometry.planes import Plane
 from houselayout.geometry.raster import Raster
@@ -24,7 +24,9 @@ class SegmentIndex:
     def __init__(self, origins: Floats, ends: Floats) -> None:
         cells = np.floor(np.hstack([origins, ends]) / BUNDLE_CELL_M).astype(np.int64) % 1024
         self._order = np.argsort(cells @ (1024 ** np.arange(5, -1, -1)), kind="stable")
-        self._origins, self._ends = (np.ascontiguousarray(p[self._order], np.float32) for p in (origins, ends))
+        self._origins, self._ends = (
+            np.take(p, self._order, axis=0).astype(np.float32, copy=False) for p in (origins, ends)
+        )
         starts = np.arange(0, len(origins), BUNDLE)
         self._low = np.minimum.reduceat(np.minimum(self._origins, self._ends), starts)
         self._high = np.maximum.reduceat(np.maximum(self._origins, self._ends), starts)
@@ -32,10 +34,9 @@ class SegmentIndex:
     def crossings(self, plane: Plane, low: Floats, high: Floats, margin: float) -> Crossings:
         """Those within a rectangle on the plane, of segments whose two ends are both over `margin` from it."""
         corners = plane.lift(np.array([low, high, [low[0], high[1]], [high[0], low[1]]]))
-        box = np.array([corners.min(axis=0), corners.max(axis=0)])
         frame = np.vstack([plane.axes, plane.normal])
         window = np.array([low[0], low[1], high[0], high[1], plane.offset, margin], float)
-        found = cross(self._origins, self._ends, self._low, self._high, box, frame, window)
+        found = cross(self._origins, self._ends, self._low, self._high, extent(corners), frame, window)
         return Crossings(found[:, :2], self._order[found[:, 2].astype(np.int64)], found[:, 3] > 0)
 
 

@@ -41,6 +41,7 @@ class Plane:
         return points @ self.normal - self.offset
 
     def flatten(self, points: Floats) -> Floats:
+        """(..., 3) -> (..., 2)"""
         return points @ self.axes.T
 
     def lift(self, flat: Floats) -> Floats:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import shapely
 
-from houselayout.geometry.arrays import Floats, Ints, Mask
+from houselayout.geometry.arrays import Floats, Ints, Mask, extent
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +19,8 @@ class Raster:
 
     @classmethod
     def around(cls, points: Floats, cell: float, margin: float = 0.0) -> "Raster":
-        low, high = points.min(axis=0) - margin, points.max(axis=0) + margin
+        low, high = extent(points)
+        low, high = low - margin, high + margin
         rows, columns = np.floor((high - low) / cell).astype(int) + 1
         return cls(low.astype(float), cell, (int(rows), int(columns)))
 
@@ -40,12 +41,11 @@ class Raster:
         inside = (row >= 0) & (row < self.shape[0]) & (column >= 0) & (column < self.shape[1])
         return np.where(inside, row * self.shape[1] + column, 0), inside
 
-    def count(self, points: Floats) -> Ints:
-        index, inside = self.index(points)
-        return np.bincount(index[inside], minlength=self.shape[0] * self.shape[1]).reshape(self.shape)
-
     def mark(self, points: Floats) -> Mask:
-        return self.count(points) > 0
+        index, inside = self.index(points)
+        mask = np.zeros(self.shape, bool)
+        mask.ravel()[index[inside]] = True
+        return mask
 
     def read(self, mask: Mask, points: Floats) -> Mask:
         index, inside = self.index(points)
@@ -53,18 +53,21 @@ class Raster:
 
     def cells_in(self, shape: shapely.Geometry) -> Ints:
         """Flat indices of the cells whose centres lie in a polygon."""
-        if shape.is_empty:
-            return np.zeros(0, np.int64)
-        bounds = (np.reshape(shape.bounds, (2, 2)) - self.origin) / self.cell
-        rows, columns = (
-            np.arange(max(int(bounds[0, k]), 0), min(int(bounds[1, k]) + 1, self.shape[k]))[:, None] for k in (0, 1)
-        )
-        x, y = self.origin[0] + (rows + 0.5) * self.cell, self.origin[1] + (columns.T + 0.5) * self.cell
-        return np.asarray((rows * self.shape[1] + columns.T)[shapely.contains_xy(shape, x, y)])
+        rings = shapely.get_rings(shapely.get_parts(shapely.get_parts(shape)))
+        points, ring = shapely.get_coordinates(rings, return_index=True)
+        x, y = ((points - self.origin) / self.cell - 0.5).T
+        # Along each row of centres, every other crossing of the outline starts a run of inside cells.
+        next_row = np.clip(np.ceil(x), 0, self.shape[0]).astype(np.int64)
+        counts = np.abs(np.diff(next_row)) * (ring[1:] == ring[:-1])
+        edge = np.repeat(np.arange(len(counts)), counts)
+        row = ranges(np.minimum(next_row[:-1], next_row[1:]), counts)
+        across = y[edge] + (row - x[edge]) * np.diff(y)[edge] / np.diff(x)[edge]
+        crossings = np.sort(row * self.shape[1] + np.clip(np.ceil(across), 0, self.shape[1]).astype(np.int64))
+        return ranges(crossings[::2], crossings[1::2] - crossings[::2])
 
     def fill(self, shape: shapely.Geometry) -> Mask:
         mask = np.zeros(self.shape, bool)
-        mask.flat[self.cells_in(shape)] = True
+        mask.ravel()[self.cells_in(shape)] = True
         return mask
 
     def trace(self, mask: Mask, tolerance: float) -> shapely.Geometry:
@@ -113,8 +116,14 @@ def runs(flags: Mask) -> list[tuple[int, int]]:
     return list(zip(changes[::2], changes[1::2], strict=True))
 
 
+def ranges(starts: Ints, counts: Ints) -> Ints:
+    """The numbers from each start, so many of them, one range after another."""
+    return np.arange(counts.sum()) + np.repeat(starts - np.cumsum(counts) + counts, counts)
+
+
 def groups(labels: Ints) -> dict[int, Ints]:
     """The positions that hold each label, in the labels' order. Negative labels are left out."""
-    order = np.argsort(labels, kind="stable")
+    labelled = np.flatnonzero(labels >= 0)
+    order = labelled[np.argsort(labels[labelled], kind="stable")]
     starts = np.flatnonzero(np.diff(labels[order], prepend=-2))
-    return {int(labels[part[0]]): part for part in np.split(order, starts)[1:] if labels[part[0]] >= 0}
+    return {int(labels[part[0]]): part for part in np.split(order, starts)[1:]}

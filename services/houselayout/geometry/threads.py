@@ -18,6 +18,6 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterato
         yield from pool.map(work, items)
 
 
-def in_slices(work: Callable[[int, int], object], rows: int) -> None:
+def in_slices(work: Callable[[int, int], object], rows: int, size: int = SLICE_ROWS) -> None:
     """Calls `work(start, stop)` over all the rows. The slices do not depend on the number of cores."""
-    list(in_threads(lambda start: work(start, min(start + SLICE_ROWS, rows)), range(0, rows, SLICE_ROWS)))
+    list(in_threads(lambda start: work(start, min(start + size, rows)), range(0, rows, size)))

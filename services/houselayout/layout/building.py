@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from houselayout.geometry.threads import in_threads
 from houselayout.layout.apertures import Aperture, find_apertures
 from houselayout.layout.ceilings import assign_ceilings
 from houselayout.layout.extrusion import Face, Gap, extrude
@@ -15,7 +16,7 @@ from houselayout.layout.stairs import Stair, Steps, find_steps, join_rooms, with
 from houselayout.layout.storeys import find_storeys
 from houselayout.layout.surfaces import observed_share, observed_walls
 from houselayout.layout.verdict import check_enclosed, ghost_rooms
-from houselayout.layout.wall_maps import WallMap, map_wall
+from houselayout.layout.wall_maps import WallMap, WallMapper
 from houselayout.layout.window_rays import with_voted_windows
 from houselayout.model.parameters import Parameters
 from houselayout.model.rejections import no_room
@@ -40,11 +41,12 @@ def find_building(site: Site, parameters: Parameters) -> Building:
     rooms = find_rooms(site, find_storeys(site), steps, parameters)
     if not rooms:
         raise no_room("No floor in it has walls around it")
-    building = _build(site, rooms, steps)
+    mapper = WallMapper(site)
+    building = _build(site, mapper, rooms, steps)
     links = [a.rooms for a in building.apertures if a.kind == "door"] + [list(gap.rooms) for gap in building.gaps]
     links += [[stair.foot, stair.head] for stair in building.stairs]
     if ghosts := ghost_rooms(site, rooms, building.observed, links):
-        building = _build(site, [room for room in rooms if room not in ghosts], steps)
+        building = _build(site, mapper, [room for room in rooms if room not in ghosts], steps)
     check_enclosed(building.rooms, building.observed)
     return building
 
@@ -68,11 +70,11 @@ def _is_full_wall(face: Face) -> bool:
     return bool(top - bottom > MIN_WALL_HEIGHT_M)
 
 
-def _build(site: Site, rooms: list[Space], steps: list[Steps]) -> Building:
+def _build(site: Site, mapper: WallMapper, rooms: list[Space], steps: list[Steps]) -> Building:
     assign_ceilings(site, rooms)
     faces, gaps = extrude(rooms)
     walls = [face for face in faces if face.kind == "wall"]
-    maps = [map_wall(site, face) for face in walls]
+    maps = list(in_threads(mapper.map, walls))
     holes = [hole for wall in maps if _is_full_wall(wall.face) for hole in _holes(site, wall)]
     apertures = with_voted_windows(find_apertures(site, holes, walls, rooms), walls, site.skeleton.sightings.votes)
     observed = {face: observed_share(site, face) for face in faces if face.kind != "wall"}

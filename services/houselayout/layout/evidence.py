@@ -33,19 +33,19 @@ def inside_evidence(site: Site, storey: Storey, ceiling: Floats, walls: Mask, vo
 def _seen_air(site: Site, storey: Storey, walls: Mask) -> Mask:
     """Where sightlines ran at a person's height, each as far as the first wall: past a window lies the garden."""
     raster, sightlines = site.raster, site.skeleton.sightlines
-    eye = sightlines.origins[:, 2] - storey.base.flat[raster.index(sightlines.origins[:, :2])[0]]
+    eye = sightlines.origins[:, 2] - storey.base.take(raster.index(sightlines.origins[:, :2])[0])
     own = np.flatnonzero((eye > EYE_HEIGHT_M[0]) & (eye < EYE_HEIGHT_M[1]))
     own = np.random.default_rng(0).permutation(own)[:SIGHTLINES]
     at, ends = sightlines.origins[own].astype(float), sightlines.ends[own]
     lengths = np.linalg.norm((ends - at)[:, :2], axis=1)
     step = (ends - at) * (raster.cell / np.maximum(lengths, 1e-6))[:, None]
-    left = (lengths - site.margin) // raster.cell
+    rays = np.vstack([at.T, (lengths - site.margin) // raster.cell])  # x, y, z, and the steps left
+    steps = np.vstack([step.T, np.full(len(at), -1)])
     stops, count = raster.grow(walls, raster.cell), np.zeros(raster.shape, np.int32)
-    while len(at):
-        pixels, on_grid = raster.index(at[:, :2])
-        height = at[:, 2] - storey.base.flat[pixels]
-        going = on_grid & (left > 0) & ~stops.flat[pixels] & (height > 0)
-        count.flat[pixels[going & (at[:, 2] < storey.top.flat[pixels])]] += 1
-        at, step, left = at[going] + step[going], step[going], left[going] - 1
-    outdoors = raster.grow(raster.mark(site.skeleton.points[site.skeleton.labels == Label.OUTDOOR, :2]), OUTDOOR_M)
+    while rays.size:
+        pixels, on_grid = raster.index(rays[:2].T)
+        going = on_grid & (rays[3] > 0) & ~stops.take(pixels) & (rays[2] > storey.base.take(pixels))
+        count.ravel()[pixels[going & (rays[2] < storey.top.take(pixels))]] += 1
+        rays, steps = (rays + steps).compress(going, axis=1), steps.compress(going, axis=1)
+    outdoors = raster.grow(raster.mark(site.skeleton.labelled(Label.OUTDOOR)[:, :2]), OUTDOOR_M)
     return (count > 1) & ~(outdoors & ~storey.floored)

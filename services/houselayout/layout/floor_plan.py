@@ -117,11 +117,9 @@ def _cuts(line: WallLine) -> list[Floats]:
 
 def _points_in_plan(site: Site, storey: Storey, label: Label) -> Mask:
     """Unlike the polygons, the points do not close over a thin wall."""
-    points = site.skeleton.points[site.skeleton.labels == label]
-    pixels = site.raster.index(points[:, :2])[0]
-    own = (points[:, 2] > storey.base.flat[pixels] - SAME_HEIGHT_M) & (
-        points[:, 2] < storey.top.flat[pixels] - SAME_HEIGHT_M
-    )
+    points = site.skeleton.labelled(label)
+    pixels, z = site.raster.index(points[:, :2])[0], points[:, 2] + SAME_HEIGHT_M
+    own = (z > storey.base.take(pixels)) & (z < storey.top.take(pixels))
     return site.raster.mark(points[own, :2])
 
 

@@ -11,7 +11,7 @@ from houselayout.geometry.cuts import expand_labels
 from houselayout.geometry.planes import Plane
 from houselayout.geometry.regions import Region, edges, pieces
 from houselayout.geometry.spans import Span
-from houselayout.layout.site import Site, foot
+from houselayout.layout.site import Site
 
 BORDER_COST_M = 0.15  # m2 of evidence for each metre
 KNOWN_LINE_SHARE = 0.4
@@ -47,7 +47,8 @@ def faces_between(site: Site, low: float, high: float) -> list[Floats]:
         if bottom < high and top > low:
             part = wall.seen.intersection(shapely.box(left, low, right, high))
             if not part.is_empty:
-                lines.append(extended(foot(wall, *part.bounds[::2])))
+                end, start = wall.plane.lift(np.reshape(part.bounds, (2, 2)))[:, :2].tolist()
+                lines.append(extended(Span(tuple(start), tuple(end))))
     return lines
 
 

@@ -28,7 +28,7 @@ def find_pillars(site: Site, room: Space, ceiling: Floats, keep_clear: Region) -
     if not np.isfinite(heights).any():
         return []
     low, high = np.reshape(middle.bounds, (2, 2))
-    near = site.points_in(np.append(low, room.height), np.append(high, np.nanmax(heights)))
+    near = skeleton.index.within(np.append(low, room.height), np.append(high, np.nanmax(heights)))
     near = near[np.isin(skeleton.labels[near], (Label.WALL, Label.RECESS, Label.OBJECT))]
     near = near[(np.abs(skeleton.normals[near, 2]) < 0.3) & shapely.contains_xy(middle, *skeleton.points[near, :2].T)]
     if not len(near):

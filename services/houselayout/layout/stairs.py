@@ -11,7 +11,7 @@ from houselayout.geometry.regions import common, grown, rings, union
 from houselayout.layout.site import Site
 from houselayout.layout.spaces import Space
 from houselayout.layout.treads import draw_treads
-from houselayout.model.prototype import Polygon, Prototype
+from houselayout.model.prototype import Polygon
 from houselayout.model.skeleton import Label
 
 SAME_TREAD_M = 0.025
@@ -66,7 +66,7 @@ def without_soffits(site: Site, stairs: list[Steps]) -> Site:
         return bool(common(ceiling.plan, union(above)).area > 0.7 * ceiling.plan.area)
 
     polygons = tuple(p for p in site.prototype.polygons if p.kind != "ceiling" or not is_soffit(p))
-    return replace(site, prototype=Prototype(polygons))
+    return replace(site, prototype=replace(site.prototype, polygons=polygons))
 
 
 def join_rooms(stairs: list[Steps], rooms: list[Space]) -> list[Stair]:
@@ -83,7 +83,7 @@ def _whole_tread(site: Site, patch: Floats) -> Floats:
     """(n, 2) the patch, with whatever else is level at its height and adjoins it."""
     skeleton, z = site.skeleton, float(np.median(patch[:, 2]))
     reach = np.array([TREAD_REACH_M, TREAD_REACH_M, SAME_TREAD_M + skeleton.noise])
-    near = site.points_in(
+    near = skeleton.index.within(
         np.append(patch[:, :2].min(axis=0), z) - reach, np.append(patch[:, :2].max(axis=0), z) + reach
     )
     near = near[(np.abs(skeleton.normals[near, 2]) > UP_COSINE) & (skeleton.labels[near] != Label.CEILING)]

@@ -23,7 +23,7 @@ def find_swing(site: Site, door: Aperture) -> tuple[Literal["start", "end"], Spa
     skeleton, corners = site.skeleton, door.corners(door.thickness / 2)
     width, height = door.hole.right - door.hole.left, door.hole.top - door.hole.bottom
     reach = np.array([1, 1, 0]) * (width + door.thickness + HINGE_M) + [0, 0, 2 * LEAF_TOP_M]
-    near = site.points_in(corners.min(axis=0) - reach, corners.max(axis=0) + reach)
+    near = site.skeleton.index.within(corners.min(axis=0) - reach, corners.max(axis=0) + reach)
     near = near[np.isin(skeleton.labels[near], (Label.OBJECT, Label.WALL)) & (np.abs(skeleton.normals[near, 2]) < 0.3)]
     # A leaf that stands square to its wall lies in one plane with the jamb.
     out = door.hole.face.plane.distance(skeleton.points[near])

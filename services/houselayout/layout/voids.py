@@ -37,7 +37,7 @@ def find_tall_part(site: Site, room: Space, stairs: list[Steps]) -> Region:
             closed.flat[covered[(z > room.height + SLAB_M) & (z < top)]] = True
             slopes += [polygon.plane] if len(z) and z.min() < top < z.max() else []
     low, high = np.reshape(room.air.bounds, (2, 2))
-    near = site.points_in(np.append(low, top + FURNITURE_M[0]), np.append(high, top + FURNITURE_M[1]))
+    near = site.skeleton.index.within(np.append(low, top + FURNITURE_M[0]), np.append(high, top + FURNITURE_M[1]))
     near = near[site.skeleton.labels[near] == Label.OBJECT]
     # Furniture stands on a floor, seen or not. A railing is too thin to count.
     closed |= raster.open(raster.close(raster.mark(site.skeleton.points[near, :2]), raster.cell), MIN_WIDTH_M / 2)

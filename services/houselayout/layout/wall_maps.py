@@ -1,10 +1,10 @@
 """A wall face as a map of where sightlines stop at it, pass through it, or end in a recess."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from houselayout.geometry.arrays import Floats, Ints, Mask
+from houselayout.geometry.arrays import Floats, Ints, Mask, extent
 from houselayout.geometry.raster import Raster
 from houselayout.layout.extrusion import Face
 from houselayout.layout.site import Site
@@ -31,13 +31,27 @@ class WallMap:
     recess_normals: Floats  # (r, 3) in the same frame, but with the last axis out of the face
 
 
-def map_wall(site: Site, face: Face) -> WallMap:
+class WallMapper:
+    """Remembers its maps: when a room is dropped, the faces of most others come out as before."""
+
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._maps: dict[bytes, WallMap] = {}
+
+    def map(self, face: Face) -> WallMap:
+        key = np.append(face.plane.normal, face.plane.offset).tobytes() + face.shape.wkb
+        if key not in self._maps:
+            self._maps[key] = _map_wall(self._site, face)
+        return replace(self._maps[key], face=face)
+
+
+def _map_wall(site: Site, face: Face) -> WallMap:
     skeleton, plane = site.skeleton, face.plane
     raster = Raster.around(np.reshape(face.shape.bounds, (2, 2)), max(skeleton.spacing, 0.025), BORDER_M)
     near = _points_near(site, face, raster)
-    points, labels = skeleton.points[near], skeleton.labels[near]
+    points, labels = np.take(skeleton.points, near, axis=0).astype(float), skeleton.labels[near]
     flat, out = plane.flatten(points), plane.distance(points)
-    normals = skeleton.normals[near] @ np.vstack([plane.axes, plane.normal]).T
+    normals = np.take(skeleton.normals, near, axis=0) @ np.vstack([plane.axes, plane.normal]).T
     facing = normals[:, 2] > FACING_COSINE
     on_wall = (labels == Label.WALL) & (np.abs(out) < ON_WALL_M + 3 * skeleton.noise)
     on_wall |= (labels != Label.RECESS) & (out > -0.01 - 2 * skeleton.noise) & (out < ON_WALL_M)
@@ -69,4 +83,4 @@ def map_wall(site: Site, face: Face) -> WallMap:
 def _points_near(site: Site, face: Face, raster: Raster) -> Ints:
     ends = face.plane.lift(np.array([raster.origin, raster.end]))
     corners = np.vstack([ends + IN_FRONT_M * face.plane.normal, ends - DEEPEST_RECESS_M * face.plane.normal])
-    return site.points_in(corners.min(axis=0), corners.max(axis=0))
+    return site.skeleton.index.within(*extent(corners))

@@ -28,6 +28,7 @@ class Polygon:
 @dataclass(frozen=True)
 class Prototype:
     polygons: tuple[Polygon, ...]
+    turn: float  # the main direction of the walls, radians
 
     def of(self, kind: Kind) -> list[Polygon]:
         return [polygon for polygon in self.polygons if polygon.kind == kind]

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from houselayout.geometry.arrays import Floats, Ints
 from houselayout.geometry.crossings import SegmentIndex
+from houselayout.geometry.strips import PointIndex
 from houselayout.model.scan import Sightings, Sightlines
 from houselayout_shared.contracts.scene_graph import Notice, Scale
 
@@ -50,9 +51,16 @@ class Skeleton:
     warnings: tuple[Notice, ...]
     engines: dict[str, str]
 
+    def labelled(self, label: Label) -> Floats:
+        return self.points.compress(self.labels == label, axis=0)
+
     @cached_property
     def air(self) -> SegmentIndex:
         return SegmentIndex(self.sightlines.origins, self.sightlines.ends)
+
+    @cached_property
+    def index(self) -> PointIndex:
+        return PointIndex(self.points)
 
 
 def air_margin(noise: float) -> float:

@@ -1,5 +1,6 @@
 """Paper 4.3: trace polygons on the skeleton's planes, optimise their outlines, and close their holes."""
 
+from houselayout.geometry.threads import in_threads
 from houselayout.model.parameters import Parameters
 from houselayout.model.prototype import Prototype
 from houselayout.model.rejections import no_room
@@ -11,12 +12,12 @@ from houselayout.prototype.tracing import trace
 
 
 def fit_prototype(skeleton: Skeleton, parameters: Parameters) -> Prototype:
-    supports = find_planes(skeleton)
+    supports, turn = find_planes(skeleton)
     if not {"wall", "floor"} <= {support.kind for support in supports}:
         raise no_room("It has no floor with walls around it")
-    polygons = [trace(support, skeleton.spacing) for support in supports]
+    polygons = list(in_threads(lambda support: trace(support, skeleton.spacing), supports))
     if parameters.fit_prototype:
         polygons = optimise(polygons, supports, skeleton.air, air_margin(skeleton.noise), parameters)
     if parameters.close_holes:
         polygons = close_holes(polygons, skeleton)
-    return Prototype(tuple(polygons))
+    return Prototype(tuple(polygons), turn)

@@ -7,7 +7,7 @@ from scipy.spatial import cKDTree
 from houselayout.geometry.arrays import Floats, Ints
 from houselayout.geometry.crossings import SegmentIndex
 from houselayout.geometry.cuda import has_cuda
-from houselayout.geometry.raster import Raster
+from houselayout.geometry.raster import Raster, ranges
 from houselayout.model.parameters import Parameters
 from houselayout.model.prototype import Polygon
 from houselayout.prototype.losses import Problem, Weights, descend
@@ -46,7 +46,7 @@ def pose_problem(network: Network, surface: Floats, crossings: Floats) -> Proble
     ends = network.vertices[network.edges]
     counts = (np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1) / EDGE_SAMPLE_M).astype(int) + 1
     edge = np.repeat(np.arange(len(ends)), counts)
-    share = (np.arange(len(edge)) - np.repeat(np.cumsum(counts) - counts, counts) + 0.5) / counts[edge]
+    share = (ranges(0 * counts, counts) + 0.5) / counts[edge]
     samples = ends[edge, 0] + share[:, None] * (ends[edge, 1] - ends[edge, 0])
     tree = cKDTree(np.c_[samples, APART * owners[edge]], balanced_tree=False)
 

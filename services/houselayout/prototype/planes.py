@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from houselayout.geometry.arrays import Floats
+from houselayout.geometry.arrays import Floats, extent
 from houselayout.geometry.planes import UP, Plane, fit_plane, off_square
 from houselayout.geometry.raster import groups
 from houselayout.geometry.regions import heading
@@ -36,7 +36,8 @@ class Support:
     points: Floats
 
 
-def find_planes(skeleton: Skeleton) -> list[Support]:
+def find_planes(skeleton: Skeleton) -> tuple[list[Support], float]:
+    """The planes, and the main direction of the walls."""
     found = []
     for kind, label in KINDS.items():
         chosen = skeleton.labels == label
@@ -48,7 +49,7 @@ def find_planes(skeleton: Skeleton) -> list[Support]:
     areas = [len(s.points) * skeleton.spacing**2 for s in found]
     turn = heading([_foot(s) for s, area in zip(found, areas, strict=True) if s.kind == "wall" and area > SMALL_M2])
     slack = [SNAP_M + 2 * skeleton.noise + (area < SMALL_M2) * SMALL_SNAP_SIGMAS * skeleton.noise for area in areas]
-    return [Support(s.kind, _square_up(s, turn, most), s.points) for s, most in zip(found, slack, strict=True)]
+    return [Support(s.kind, _square_up(s, turn, most), s.points) for s, most in zip(found, slack, strict=True)], turn
 
 
 def _sample(points: Floats, count: int = FIT_POINTS) -> Floats:
@@ -91,8 +92,7 @@ def _merge(patches: list[Support], noise: float) -> list[Support]:
 
 
 def _box(plane: Plane, points: Floats) -> Floats:
-    flat = plane.flatten(points)
-    return np.array([flat.min(axis=0), flat.max(axis=0)])
+    return extent(plane.flatten(points))
 
 
 def _refit(group: list[Support], tolerance: float) -> Support:

@@ -5,15 +5,10 @@ import shapely
 from houselayout.geometry.raster import Raster
 from houselayout.geometry.regions import without_holes
 from houselayout.model.prototype import Polygon
-from houselayout.model.skeleton import Skeleton
-from houselayout.prototype.planes import Support, find_planes
+from houselayout.prototype.planes import Support
 
 MIN_CELL_M = 0.04
 PINHOLE_M2 = 0.03
-
-
-def trace_polygons(skeleton: Skeleton) -> list[Polygon]:
-    return [trace(support, skeleton.spacing) for support in find_planes(skeleton)]
 
 
 def trace(support: Support, spacing: float) -> Polygon:

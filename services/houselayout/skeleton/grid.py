@@ -4,13 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from houselayout.geometry.arrays import Floats, Ints
+from houselayout.geometry.arrays import Floats, Ints, extent
 from houselayout.geometry.kernels.rays import cast
+from houselayout.geometry.threads import in_slices
 
 MIN_CELL_M = 0.08
 CELL_SPACINGS = 2.0  # a surface must put a point into nearly every voxel that it cuts
 MAX_VOXELS = 1e9  # only the pages that hold a surface are ever written
 MAX_RANGE_M = 15.0
+SLICE_VIEWPOINTS = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +23,7 @@ class Grid:
 
     @classmethod
     def around(cls, points: Floats, spacing: float) -> "Grid":
-        low, high = points.min(axis=0).astype(float), points.max(axis=0).astype(float)
+        low, high = extent(points).astype(float)
         cell = max(MIN_CELL_M, CELL_SPACINGS * spacing, float(np.cbrt(np.prod(high - low + 1) / MAX_VOXELS)))
         return cls(low - 3 * cell, cell, ((high - low) / cell).astype(np.int64) + 7)
 
@@ -46,5 +48,11 @@ class Grid:
 
     def cast(self, occupant: Ints, origins: Floats, directions: Floats) -> Ints:
         """The value in the first occupied voxel along each ray, or 0. Origins (v, 3), directions (v, d, 3)."""
-        starts = (origins - self.origin) / self.cell
-        return cast(occupant, self.shape, self.strides, starts, directions, MAX_RANGE_M / self.cell)
+        starts, hits = (origins - self.origin) / self.cell, np.empty(directions.shape[:2], np.int32)
+        strides, reach = self.strides, MAX_RANGE_M / self.cell
+
+        def fill(start: int, stop: int) -> None:
+            hits[start:stop] = cast(occupant, self.shape, strides, starts[start:stop], directions[start:stop], reach)
+
+        in_slices(fill, len(origins), SLICE_VIEWPOINTS)
+        return hits

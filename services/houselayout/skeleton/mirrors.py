@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import cKDTree
 
-from houselayout.geometry.arrays import Floats, Ints, Mask
+from houselayout.geometry.arrays import Floats, Ints, Mask, extent
 from houselayout.geometry.crossings import SegmentIndex
 from houselayout.geometry.planes import Plane
 from houselayout.geometry.raster import Raster, components
@@ -131,7 +131,7 @@ def _twins(wall: Patch, patches: list[Patch], centres: Floats, normals: Floats, 
     """Patches behind a wall that are part of one in front, reflected; each with how far forward the glass stands."""
     plane = wall.plane
     out, facing = plane.distance(centres), normals @ plane.normal
-    flat, low, high = plane.flatten(centres), wall.flat.min(axis=0), wall.flat.max(axis=0)
+    flat, (low, high) = plane.flatten(centres), extent(wall.flat)
     aside = np.maximum(low - flat, flat - high)
     in_view = (aside[:, 0] < np.abs(out)) & (aside[:, 1] < 0) & (np.abs(out) < GHOST_REACH_M)
     # A mirror shows only what faces it. That rules out the like walls of a row of like rooms.

@@ -1,7 +1,7 @@
 """Stairs: chains of evenly rising treads that lead from one floor to another, whatever way they turn."""
 
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, compress
 
 import numpy as np
 import shapely
@@ -55,15 +55,11 @@ def find_flights(patches: list[Patch], floors: list[Floor], plan: Raster, grid: 
     ends = [_Step(floor.patches[0], plan.trace(floor.plan, plan.cell / 2), floor.height) for floor in floors]
     flights = []
     for low, high in sorted(combinations(ends, 2), key=lambda pair: pair[1].height - pair[0].height):
-        while high.height - low.height < TALLEST_M:
-            between = [step for step in treads if low.height < step.height < high.height]
-            risers, chain = _best_chain(low, high, between, grid, walls, EVEN_M + noise)
-            if not chain:
-                break
-            flights.append(Flight(low.height, high.height, risers, tuple((k, s.patch.id) for k, s in chain)))
-            # Scraps of the same treads must not make a second stair.
-            well = shapely.union_all([step.shape for _, step in chain]).convex_hull.buffer(TOUCH_M)
-            treads = [step for step in treads if step not in between or not step.shape.intersects(well)]
+        if high.height - low.height < TALLEST_M:
+            between = sorted((s for s in treads if low.height < s.height < high.height), key=lambda s: s.height)
+            found, used = _flights_between([low, *between, high], grid, walls, EVEN_M + noise)
+            flights += found
+            treads = [step for step in treads if step not in used]
     return sorted(flights, key=lambda flight: flight.bottom)
 
 
@@ -106,16 +102,30 @@ def _has_headroom(patch: Patch, grid: Grid, solid: Mask) -> bool:
     return bool(solid[grid.keys(above.reshape(-1, 3))].reshape(len(above), -1).any(axis=1).mean() < 0.6)
 
 
+def _flights_between(steps: list[_Step], grid: Grid, walls: Mask, even: float) -> tuple[list[Flight], set[_Step]]:
+    """Every way up from the first step to the last, which are floors, and the treads that those take."""
+    heights = np.array([step.height for step in steps]) - steps[0].height
+    first, second, gaps = _links(steps, heights, grid, walls)
+    flights, used = [], np.zeros(len(steps), bool)
+    while True:
+        free = ~used[first] & ~used[second]
+        risers, chain = _best_chain(steps, heights, (first[free], second[free], gaps[free]), even)
+        if not chain:
+            return flights, set(compress(steps, used))
+        flights.append(Flight(steps[0].height, steps[-1].height, risers, tuple((k, s.patch.id) for k, s in chain)))
+        # Scraps of the same treads must not make a second stair.
+        well = shapely.union_all([step.shape for _, step in chain]).convex_hull.buffer(TOUCH_M)
+        used[1:-1] |= shapely.intersects(well, [step.shape for step in steps[1:-1]])
+
+
 def _best_chain(
-    low: _Step, high: _Step, treads: list[_Step], grid: Grid, walls: Mask, even: float
+    steps: list[_Step], heights: Floats, links: tuple[Ints, Ints, Floats], even: float
 ) -> tuple[int, list[tuple[int, _Step]]]:
     """The number of risers, and each seen tread with its number, for the way up that has most tread on it."""
-    steps = [low, *sorted(treads, key=lambda step: step.height), high]
-    heights = np.array([step.height for step in steps]) - low.height
-    first, second, gaps = _links(steps, heights, grid, walls)
+    first, second, gaps = links
     under = np.array([step.patch.plane.normal[2] < 0 for step in steps])
     worth = np.array([min(step.patch.area / FULL_TREAD_M2, 1) + 0.05 * min(step.patch.area, 1) for step in steps])
-    worth = np.where(under, 0.7 * worth, worth) * np.r_[0, np.ones(len(treads)), 0]
+    worth = np.where(under, 0.7 * worth, worth) * np.r_[0, np.ones(len(steps) - 2), 0]
     best: tuple[float, int, list[tuple[int, _Step]]] = (0.0, 0, [])
     for risers in range(max(int(np.ceil(heights[-1] / RISE_M[1])), 2), int(heights[-1] / RISE_M[0]) + 1):
         places = (heights + under * THIN_TREAD_M / 2) * risers / heights[-1]
@@ -141,10 +151,13 @@ def _best_chain(
 def _links(steps: list[_Step], heights: Floats, grid: Grid, walls: Mask) -> tuple[Ints, Ints, Floats]:
     """Pairs of steps, lower first, that are close enough with no wall between, and how far apart they are in plan."""
     shapes = np.array([step.shape for step in steps])
-    rise = heights - heights[:, None]
-    first, second = np.nonzero((rise > RISE_M[0] / 2) & (rise < (MAX_MISSING_TREADS + 1) * RISE_M[1]))
+    rise, boxes = heights - heights[:, None], shapely.bounds(shapes)
+    reach = TOUCH_M + LANDING_M + (rise / RISE_M[0] - 1) * GOING_M[1]
+    apart = (boxes[:, None, :2] - boxes[:, 2:]).max(axis=2)
+    in_reach = np.maximum(apart, apart.T) < reach
+    first, second = np.nonzero(in_reach & (rise > RISE_M[0] / 2) & (rise < (MAX_MISSING_TREADS + 1) * RISE_M[1]))
     gaps = shapely.distance(shapes[first], shapes[second])
-    near = gaps < TOUCH_M + LANDING_M + (rise[first, second] / RISE_M[0] - 1) * GOING_M[1]
+    near = gaps < reach[first, second]
     first, second, gaps = first[near], second[near], gaps[near]
     # From the middle of a tread to the nearest part of the other step, and a little way into it.
     tread, other = np.where(first == 0, second, first), np.where(first == 0, first, second)

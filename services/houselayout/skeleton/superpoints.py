@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from houselayout.geometry.arrays import Ints
+from houselayout.geometry.arrays import Ints, extent
 from houselayout.geometry.kernels.growing import grow
 from houselayout.model.scan import Scan
 from houselayout.skeleton.grid import Grid
@@ -28,7 +28,7 @@ def roughness(scan: Scan, patches: list[Patch]) -> float:
     step = len(scan.points) // 100_000 + 1
     points, normals, spreads = scan.points[::step], scan.normals[::step], []
     for patch in sorted(patches, key=lambda p: -p.area)[:ROUGHNESS_PATCHES]:
-        low, high = patch.points.min(axis=0) - BOW_REACH_M, patch.points.max(axis=0) + BOW_REACH_M
+        low, high = extent(patch.points) + np.array([[-BOW_REACH_M], [BOW_REACH_M]], np.float32)
         near = np.flatnonzero(np.abs(patch.plane.distance(points)) < max(MAX_BOW_M, 4 * scan.noise))
         near = near[((points[near] > low) & (points[near] < high)).all(axis=1)]
         near = near[np.abs(normals[near] @ patch.plane.normal) > NORMAL_COSINE]

@@ -1,10 +1,14 @@
 """Which upright faces are walls: those with no air above them, and not seen through a hole in another."""
 
+from itertools import compress
+
 import numpy as np
 from scipy.spatial import cKDTree
 
+from houselayout.geometry.arrays import extent
 from houselayout.geometry.crossings import SegmentIndex, open_above
 from houselayout.geometry.raster import Raster
+from houselayout.geometry.threads import in_threads
 from houselayout.model.skeleton import air_margin
 from houselayout.skeleton.floors import STOREY_M, Floor
 from houselayout.skeleton.patches import Patch
@@ -31,7 +35,10 @@ def find_walls(
 ) -> list[Patch]:
     upright = [p for p in patches if p.upright and p.area > MIN_WALL_M2]
     overhead = cKDTree(np.concatenate([[FAR_AWAY]] + [p.points for p in ceilings]), balanced_tree=False)
-    return [p for p in upright if _carries_a_floor(p, floors) or not _is_furniture(p, floors, overhead, air, noise)]
+    kept = in_threads(
+        lambda p: _carries_a_floor(p, floors) or not _is_furniture(p, floors, overhead, air, noise), upright
+    )
+    return list(compress(upright, kept))
 
 
 def find_recesses(patches: list[Patch], walls: list[Patch]) -> list[Patch]:
@@ -42,7 +49,7 @@ def find_recesses(patches: list[Patch], walls: list[Patch]) -> list[Patch]:
     walled = np.isin([p.id for p in patches], [w.id for w in walls if w.area > HOST_M2])
     recesses = []
     for wall in (w for w in walls if w.area > HOST_M2):
-        low, high = wall.flat.min(axis=0) - COLUMN_M, wall.flat.max(axis=0) + COLUMN_M
+        low, high = extent(wall.flat) + np.array([[-COLUMN_M], [COLUMN_M]])
         depth, flat = -wall.plane.distance(centres), wall.plane.flatten(centres)
         near = (depth > RECESS_DEPTH_M[0]) & (depth < RECESS_DEPTH_M[1]) & ((flat > low) & (flat < high)).all(axis=1)
         far_side = (

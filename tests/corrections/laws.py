@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from shapely import Point, Polygon
 
-from houselayout.geometry.flats import Flat, area_vector
+from houselayout.geometry.planes import Plane, area_vector
 from houselayout.model.interior import Interior, sill_line
 from houselayout_shared.contracts.scene_graph import SceneGraph
 
@@ -32,8 +32,8 @@ def assert_sound(graph):
     assert {face for wall in graph.walls for face in wall.surfaces} <= surfaces
     assert all(door.swing.into in (*door.rooms, None) for door in graph.doors if door.swing)
     for surface in graph.surfaces:
-        flat = Flat.of(surface.outer)
-        assert np.abs((np.array(surface.outer) - flat.origin) @ flat.normal).max() < 0.005, surface.id
+        plane = Plane.of(surface.outer)
+        assert np.abs(plane.distance(surface.outer)).max() < 0.005, surface.id
     for room in graph.rooms:
         footprint = Polygon(room.footprint.outer, room.footprint.holes)
         floors = [

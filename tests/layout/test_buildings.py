@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import shapely
 
-from houselayout.geometry.flats import Flat, area_vector
+from houselayout.geometry.planes import Plane, area_vector
 from houselayout.geometry.transforms import affine, rotation_from_vector, transform_points
 from houselayout.model.capture import Capture, Geometry
 from houselayout.simulation.building import build
@@ -74,10 +74,10 @@ def _moment(ring):
 
 def test_surfaces_are_planar_and_floors_face_up(found):
     for surface in found.surfaces:
-        flat = Flat.of(surface.outer)
-        assert np.abs((surface.outer - flat.origin) @ flat.normal).max() < 1e-3
+        plane = Plane.of(surface.outer)
+        assert np.abs(plane.distance(surface.outer)).max() < 1e-3
         if surface.kind in ("floor", "ceiling"):
-            assert (flat.normal[2] > 0) == (surface.kind == "floor")
+            assert (plane.normal[2] > 0) == (surface.kind == "floor")
 
 
 def test_rooms_on_a_level_do_not_overlap_and_all_can_be_reached(found):

@@ -8,7 +8,7 @@ import shapely
 from scipy.sparse.csgraph import connected_components
 
 from houselayout.geometry.facets import Facet
-from houselayout.geometry.flats import area_vector
+from houselayout.geometry.planes import area_vector
 from houselayout.simulation.building import build
 from houselayout.simulation.design import FEATURES, SECTIONS, STAIR_KINDS, Design, draw_design
 from houselayout.simulation.scenery import Label
@@ -101,7 +101,7 @@ def test_walls_pair_faces_that_lie_their_thickness_apart(building):
     for wall in building.truth.walls:
         if len(wall.surfaces) == 2:
             first, second = (facets[name] for name in wall.surfaces)
-            assert (first.plane.origin - second.plane.origin) @ first.normal == pytest.approx(wall.thickness, abs=1e-3)
+            assert -first.plane.distance(second.rings[0].mean(axis=0)) == pytest.approx(wall.thickness, abs=1e-3)
     assert sum(len(wall.surfaces) == 1 for wall in building.truth.walls) >= 4
 
 

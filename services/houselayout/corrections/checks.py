@@ -6,7 +6,7 @@ import numpy as np
 from shapely import Polygon
 
 from houselayout.corrections.lookup import refusal
-from houselayout.geometry.flats import Flat, area_vector
+from houselayout.geometry.planes import Plane, area_vector
 from houselayout.geometry.regions import common, minus, region_of, union
 from houselayout.model.interior import MIN_SURFACE_M2, Interior, height_range, sill_line
 from houselayout.model.stairways import covered_by, steps_of
@@ -30,9 +30,9 @@ def _is_sound(surface: Surface, was: Surface) -> bool:
     vector = area_vector(surface.outer)
     if np.linalg.norm(vector) < MIN_SURFACE_M2 or vector @ area_vector(was.outer) <= 0:
         return False
-    flat = Flat.of(surface.outer)
-    outer = Polygon(flat.flatten(surface.outer))
-    return bool(outer.is_valid and all(outer.buffer(SLACK).contains(Polygon(flat.flatten(h))) for h in surface.holes))
+    plane = Plane.of(surface.outer)
+    outer = Polygon(plane.flatten(surface.outer))
+    return bool(outer.is_valid and all(outer.buffer(SLACK).contains(Polygon(plane.flatten(h))) for h in surface.holes))
 
 
 def _faults(interior: Interior, rooms: set[str]) -> Iterator[tuple[str, float]]:

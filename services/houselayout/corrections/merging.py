@@ -11,7 +11,7 @@ from houselayout.corrections.fusing import fused
 from houselayout.corrections.lookup import Identified, changed, find, refusal, replaced
 from houselayout.corrections.rewiring import reassigned, with_surfaces
 from houselayout.corrections.sections import BESIDE_M, TOUCH_M, Cover
-from houselayout.geometry.flats import Slope
+from houselayout.geometry.planes import Plane
 from houselayout.geometry.regions import Region, common, edges, minus, pieces, region_of, union, without_gaps
 from houselayout.geometry.spans import Span
 from houselayout.model.interior import Interior
@@ -101,7 +101,7 @@ def _patches(
     height = interior.floor_heights[room]
     near, far = sections.covers(interior, room), sections.covers(interior, other)
     roof = list(_carried_over(near, seams, bridge))
-    yield from sections.lying_surfaces(unseen("floor"), Slope((0, 0), height), bridge)
+    yield from sections.lying_surfaces(unseen("floor"), Plane.level(height), bridge)
     for region, slope in roof:
         yield from sections.lying_surfaces(unseen("ceiling"), slope, region)
     for edge in edges(floor):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from shapely import LineString, Polygon, box
 
 from houselayout.corrections.lookup import changed
-from houselayout.geometry.flats import Slope
+from houselayout.geometry.planes import Plane
 from houselayout.geometry.regions import Region, common, lines, pieces, region_of, rings, union, without_slivers
 from houselayout.geometry.spans import Span
 from houselayout.model.interior import Face, Interior
@@ -15,7 +15,7 @@ TOUCH_M = 0.005
 BESIDE_M = 0.0005
 SKY_M = 1e4
 
-Cover = tuple[Region, Slope]
+Cover = tuple[Region, Plane]
 
 
 def elevation(face: Face) -> Region:
@@ -36,10 +36,10 @@ def upright_surfaces(like: Surface, span: Span, region: Region) -> list[Surface]
     ]
 
 
-def lying_surfaces(like: Surface, slope: Slope, region: Region) -> list[Surface]:
+def lying_surfaces(like: Surface, slope: Plane, region: Region) -> list[Surface]:
     way = -1 if like.kind == "ceiling" else 1
     return [
-        _shaped(like, [[(*point, slope.at(point)) for point in ring[::way]] for ring in rings(piece)])
+        _shaped(like, [[slope.over(point) for point in ring[::way]] for ring in rings(piece)])
         for piece in _solid_pieces(region)
     ]
 
@@ -53,8 +53,8 @@ def with_footprint(room: Room, floor: Polygon) -> Room:
 def covers(interior: Interior, room: str) -> list[Cover]:
     """What ends the room's air overhead: its ceilings, and the voids where the room above takes over."""
     voids = [void for void in interior.graph.voids if void.rooms[0] == room]
-    return [(patch.region, patch.slope) for patch in interior.ceilings[room]] + [
-        (region_of(void.outline), Slope((0, 0), void.outline[0][2])) for void in voids
+    return [(patch.region, patch.plane) for patch in interior.ceilings[room]] + [
+        (region_of(void.outline), Plane.level(void.outline[0][2])) for void in voids
     ]
 
 
@@ -68,7 +68,7 @@ def stretches(span: Span, region: Region, across: float = BESIDE_M) -> Iterator[
 def section(span: Span, overhead: list[Cover], floor: float, across: float = BESIDE_M) -> Region:
     """The elevation of the air just to the left of the span."""
     return union(
-        region_of([(low, floor), (high, floor), *((s, max(slope.at(span.at(s)), floor)) for s in (high, low))])
+        region_of([(low, floor), (high, floor), *((s, max(slope.over(span.at(s))[2], floor)) for s in (high, low))])
         for region, slope in overhead
         for low, high in stretches(span, region, across)
     )

@@ -11,7 +11,7 @@ from houselayout.corrections.apertures import is_lining
 from houselayout.corrections.checks import check_change
 from houselayout.corrections.lookup import changed, refusal
 from houselayout.corrections.sections import TOUCH_M
-from houselayout.geometry.flats import Flat, area_vector
+from houselayout.geometry.planes import Plane, area_vector
 from houselayout.geometry.regions import Region
 from houselayout.geometry.spans import Span
 from houselayout.model.interior import MIN_SURFACE_M2, Face, Interior, sill_line
@@ -117,23 +117,22 @@ def _carries_on(span: Span, other: Span) -> bool:
     return high - low > -TOUCH_M and span.is_parallel(other) and abs(span.across(other.middle)) < TOUCH_M
 
 
-def _other_planes(interior: Interior, line: WallLine, room: str) -> list[tuple[Flat, Region]]:
+def _other_planes(interior: Interior, line: WallLine, room: str) -> list[tuple[Plane, Region]]:
     """The room's surfaces and open sides that stay where they are."""
     loops = [(s.outer, s.holes) for s in interior.surfaces[room] if s.id not in line.faces and s.kind != "reveal"]
     still = [o for o in interior.graph.openings if room in o.rooms and sill_line(o) not in line.spans[room]]
     loops += [(list(opening.corners), []) for opening in still]
-    flats = [
-        (Flat.of(outer), outer, holes) for outer, holes in loops if np.linalg.norm(area_vector(outer)) > MIN_SURFACE_M2
+    planes = [
+        (Plane.of(outer), outer, holes) for outer, holes in loops if np.linalg.norm(area_vector(outer)) > MIN_SURFACE_M2
     ]
-    return [(flat, flat.region(outer, holes)) for flat, outer, holes in flats]
+    return [(plane, plane.region(outer, holes)) for plane, outer, holes in planes]
 
 
-def _run_along(point: Point3, axis: Span, distance: float, planes: list[tuple[Flat, Region]]) -> Point3:
+def _run_along(point: Point3, axis: Span, distance: float, planes: list[tuple[Plane, Region]]) -> Point3:
     normals = [
-        flat.normal
-        for flat, region in planes
-        if abs((point - flat.origin) @ flat.normal) < TOUCH_M
-        and region.dwithin(Point(flat.flatten([point])[0]), TOUCH_M)
+        plane.normal
+        for plane, region in planes
+        if abs(plane.distance(point)) < TOUCH_M and region.dwithin(Point(plane.flatten([point])[0]), TOUCH_M)
     ]
     in_wall = np.array([[*axis.direction, 0.0], [0.0, 0.0, 1.0]])
     step = np.array([*axis.left, 0.0]) * distance

@@ -11,7 +11,7 @@ from houselayout.corrections.checks import MIN_ROOM_M2
 from houselayout.corrections.lookup import changed, find, fresh_ids, refusal, replaced
 from houselayout.corrections.rewiring import Successor, reassigned, with_surfaces
 from houselayout.corrections.sections import BESIDE_M, TOUCH_M
-from houselayout.geometry.flats import Slope
+from houselayout.geometry.planes import Plane
 from houselayout.geometry.regions import Region, common, edges, lines, minus, pieces, region_of, union
 from houselayout.geometry.spans import Span
 from houselayout.model.interior import MAX_APERTURE_OFFSET_M, Face, Interior, sill_line
@@ -114,7 +114,7 @@ def _divided(interior: Interior, room: str, parts: Parts, knife: Region) -> Iter
                 new
                 for piece in pieces(minus(region, knife))
                 for owner in [_nearest(parts, piece.representative_point())]
-                for new in sections.lying_surfaces(changed(surface, room=owner), Slope.of(surface.outer), piece)
+                for new in sections.lying_surfaces(changed(surface, room=owner), Plane.of(surface.outer), piece)
             ]
         else:
             made = [changed(surface, room=_nearest(parts, shapely.multipoints(surface.outer).centroid))]

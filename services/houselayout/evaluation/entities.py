@@ -8,7 +8,7 @@ import shapely
 
 from houselayout.geometry.arrays import Floats
 from houselayout.geometry.facets import Facet, Points
-from houselayout.geometry.flats import area_vector
+from houselayout.geometry.planes import area_vector
 from houselayout.geometry.spans import Span
 from houselayout.geometry.transforms import transform_points
 

@@ -66,7 +66,7 @@ def _flights(treads: list[Facet]) -> list[list[Facet]]:
     """The runs of treads between landings."""
     usual = np.median([tread.shape.area for tread in treads])
     flights: list[list[Facet]] = [[]]
-    for tread in sorted(treads, key=lambda tread: tread.plane.origin[2]):
+    for tread in sorted(treads, key=lambda tread: tread.rings[0][:, 2].mean()):
         if tread.shape.area > LANDING_PER_TREAD * usual:
             flights.append([])
         else:

@@ -27,7 +27,7 @@ def joined(entities: list[Entity]) -> list[Entity]:
         ]
         free[group] = False
         corners = np.concatenate([waiting[index].triangles for index in group])
-        flat = shapely.polygons((corners - plane.plane.origin) @ plane.plane.axes.T)
+        flat = shapely.polygons(plane.plane.flatten(corners))
         whole += [Entity.of([piece]) for piece in plane.pieces(fused(flat, CRACK_M))]
     return whole
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from houselayout.exports.glb import Material, Node, glb_bytes
 from houselayout.geometry.arrays import Floats
-from houselayout.geometry.flats import Flat, area_vector
+from houselayout.geometry.planes import Plane, area_vector
 from houselayout.geometry.regions import Ring, edges, minus, union
 from houselayout.model.interior import MIN_SURFACE_M2, Interior
 from houselayout.model.names import level_names, room_names
@@ -85,9 +85,9 @@ def _apertures_by_room(interior: Interior) -> dict[str, list[Aperture]]:
 def _cut_surface(surface: Surface, cuts: list[Aperture]) -> Floats:
     if np.linalg.norm(area_vector(surface.outer)) < MIN_SURFACE_M2:
         return NO_TRIANGLES
-    flat = Flat.of(surface.outer)
-    region = flat.region(surface.outer, surface.holes)
-    return flat.triangles(minus(region, union(flat.region(cut.corners) for cut in cuts)) if cuts else region)
+    plane = Plane.of(surface.outer)
+    region = plane.region(surface.outer, surface.holes)
+    return plane.triangles(minus(region, union(plane.region(cut.corners) for cut in cuts)) if cuts else region)
 
 
 def _quad(corners: Ring) -> Floats:
@@ -99,7 +99,7 @@ def _stair(stair: Stair, interior: Interior) -> Node:
     triangles, below = [NO_TRIANGLES], interior.levels[stair.levels[0]].elevation
     for step in steps_of(stair):
         top, bottom = step.height, max(below, step.height - MAX_RISER_M)
-        triangles.append(Flat.level(top).triangles(step.region))
+        triangles.append(Plane.level(top).triangles(step.region))
         for edge in edges(step.region):
             triangles.append(_quad([(*edge.start, bottom), (*edge.end, bottom), (*edge.end, top), (*edge.start, top)]))
         below = top

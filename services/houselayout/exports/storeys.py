@@ -109,7 +109,7 @@ def _tall_rooms(interior: Interior, level: Level, floors: Region) -> dict[str, R
     for room in (
         room for room in interior.graph.rooms if interior.floor_heights[room.id] < level.elevation - MIN_STOREY_M
     ):
-        high = [p for p in interior.ceilings[room.id] if max(p.slope.heights(p.region)) > level.elevation + MIN_RISE_M]
+        high = [p for p in interior.ceilings[room.id] if max(p.plane.heights(p.region)) > level.elevation + MIN_RISE_M]
         if high:
             found[room.id] = without_slivers(minus(union(patch.region for patch in high), floors), NOTCH_M)
     return found

@@ -3,40 +3,37 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import cast
 
 import shapely
 
 from houselayout.geometry.arrays import Floats
-from houselayout.geometry.flats import Flat
-from houselayout.geometry.regions import Region, Ring, pieces, rings
-
-Points = Floats | Ring
+from houselayout.geometry.planes import Plane, Points
+from houselayout.geometry.regions import Region, pieces, rings
 
 
 @dataclass(frozen=True)
 class Facet:
-    plane: Flat
+    plane: Plane
     shape: shapely.Polygon
 
     @classmethod
     def of(cls, outer: Points, holes: Sequence[Points] = ()) -> "Facet":
         """From rings (n, 3). The normal points to the side from which `outer` runs counter-clockwise."""
-        plane = Flat.of(cast(Ring, outer))
-        flat = [plane.flatten(cast(Ring, ring)) for ring in (outer, *holes)]
+        plane = Plane.of(outer)
+        flat = [plane.flatten(ring) for ring in (outer, *holes)]
         return cls(plane, shapely.Polygon(flat[0], flat[1:]))
 
     @property
     def normal(self) -> Floats:
         return self.plane.normal
 
-    @cached_property
+    @property
     def offset(self) -> float:
-        return float(self.plane.normal @ self.plane.origin)
+        return self.plane.offset
 
     def shape_on(self, other: "Facet") -> shapely.Polygon:
         """This facet projected onto the other's plane."""
-        return shapely.transform(self.shape, lambda flat: other.plane.flatten(cast(Ring, self.plane.lift(flat))))
+        return shapely.transform(self.shape, lambda flat: other.plane.flatten(self.plane.lift(flat)))
 
     def pieces(self, shape: Region) -> list["Facet"]:
         """Each polygon of a shape on this plane, as a facet."""

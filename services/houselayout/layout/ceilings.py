@@ -6,7 +6,6 @@ import numpy as np
 import shapely
 
 from houselayout.geometry.arrays import Ints
-from houselayout.geometry.flats import Slope
 from houselayout.geometry.planes import UP, Plane
 from houselayout.geometry.raster import groups
 from houselayout.geometry.regions import Region, common, minus, pieces, union, without_slivers
@@ -102,15 +101,8 @@ def _assumed_height(site: Site, room: Space) -> float:
 
 def _stop_at_eaves(room: Space) -> None:
     """A room ends where a slope comes down to its floor."""
-    lost = [
-        _slope(plane).lower_than(room.height + EAVES_M, piece) for plane, piece in room.roofs if plane.normal[2] > -1
-    ]
+    lost = [plane.lower_than(room.height + EAVES_M, piece) for plane, piece in room.roofs if plane.normal[2] > -1]
     if any(not part.is_empty for part in lost) and (left := pieces(minus(room.air, union(lost)))):
         room.air = left[0]
         room.roofs = [(plane, part) for plane, piece in room.roofs for part in pieces(common(piece, room.air))]
         room.voids = [(below, part) for below, void in room.voids for part in pieces(common(void, room.air))]
-
-
-def _slope(plane: Plane) -> Slope:
-    x, y, z = plane.normal.tolist()
-    return Slope((0.0, 0.0), plane.offset / z, (-x / z, -y / z))

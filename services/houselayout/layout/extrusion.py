@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from houselayout.geometry.arrays import Floats
-from houselayout.geometry.planes import UP, Plane
+from houselayout.geometry.planes import Plane
 from houselayout.geometry.regions import Region, common, edges, minus, pieces, union, without_gaps, without_slivers
 from houselayout.geometry.spans import Span
 from houselayout.layout.spaces import Space
@@ -50,7 +50,7 @@ class _Side:
 def extrude(rooms: list[Space]) -> tuple[list[Face], list[Gap]]:
     faces, sides = [], []
     for room in rooms:
-        faces += [_level_face(room, "floor", Plane(UP, room.height), piece) for piece in room.floor]
+        faces += [_level_face(room, "floor", Plane.level(room.height), piece) for piece in room.floor]
         faces += [_level_face(room, "ceiling", plane, piece) for plane, piece in room.roofs]
         holes = room.voids_above(rooms)
         sides += [_Side(room, span, plane) for plane, piece in room.roofs + holes for span in edges(piece)]

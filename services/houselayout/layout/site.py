@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from houselayout.geometry.arrays import Floats, Ints, Mask
-from houselayout.geometry.planes import UP, Plane
+from houselayout.geometry.planes import Plane
 from houselayout.geometry.raster import Raster
 from houselayout.geometry.regions import Region
 from houselayout.model.prototype import Polygon, Prototype
@@ -52,5 +52,5 @@ class Site:
     def passed_through(self, height: float, region: Region) -> Mask:
         """Where sightlines cross a level plane, around a region."""
         low, high = np.reshape(region.bounds, (2, 2))
-        crossed = self.raster.mark(self.skeleton.air.crossings(Plane(UP, height), low, high, 2 * self.margin).flat)
+        crossed = self.raster.mark(self.skeleton.air.crossings(Plane.level(height), low, high, 2 * self.margin).flat)
         return self.raster.open(self.raster.close(crossed, AIR_GAP_M), AIR_GAP_M / 2)

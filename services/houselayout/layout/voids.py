@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from houselayout.geometry.planes import UP, Plane, off_square
+from houselayout.geometry.planes import Plane, off_square
 from houselayout.geometry.raster import components
 from houselayout.geometry.regions import Region, edges, union, without_gaps, without_slivers
 from houselayout.geometry.spans import Span
@@ -48,7 +48,7 @@ def find_tall_part(site: Site, room: Space, stairs: list[Steps]) -> Region:
     unseen = components(raster.open(inside & ~closed, MIN_WIDTH_M / 2))[1]
     tall |= np.isin(unseen, unseen[tall]) & (unseen > 0) & raster.grow(tall, SPREAD_M)
     lines = faces_between(site, top - SLAB_M, top)
-    lines += [line for slope in slopes for line in meeting_line(slope, Plane(UP, top), room.air)]
+    lines += [line for slope in slopes for line in meeting_line(slope, Plane.level(top), room.air)]
     # No one slab edge bounds a spiral's well.
     for steps in (s for s in stairs if abs(s.top - top) < SLAB_M):
         well = without_gaps(union(tread for _, tread in steps.treads), MIN_WIDTH_M).simplify(raster.cell / 2)

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import fmean
 
 import numpy as np
 
-from houselayout.geometry.flats import Slope, area_vector
+from houselayout.geometry.planes import Plane, area_vector
 from houselayout.geometry.regions import Region, common, region_of, union
 from houselayout.geometry.spans import Span
 from houselayout_shared.contracts.scene_graph import Aperture, Room, SceneGraph, Surface, SurfaceKind
@@ -41,7 +42,12 @@ class Patch:
 
     surface: Surface
     region: Region
-    slope: Slope
+    plane: Plane
+
+    @property
+    def height(self) -> float:
+        """The mean of its corners."""
+        return fmean(point[2] for point in self.surface.outer)
 
 
 def sill_line(aperture: Aperture) -> Span:
@@ -103,7 +109,7 @@ class Interior:
         heights = {}
         for room in self.graph.rooms:
             main = max(self._patches(room.id, "floor"), key=lambda patch: patch.region.area, default=None)
-            heights[room.id] = main.slope.height if main else self.levels[room.level].elevation
+            heights[room.id] = main.height if main else self.levels[room.level].elevation
         return heights
 
     def rooms_on(self, level: str) -> list[Room]:
@@ -118,14 +124,14 @@ class Interior:
     def lower_than(self, room: str, headroom: float) -> Region:
         """The part of the room's floor with less headroom than this. Under a void there is always enough."""
         limit = self.floor_heights[room] + headroom - HEIGHT_TOLERANCE_M
-        low = union(patch.slope.lower_than(limit, patch.region) for patch in self.ceilings[room])
+        low = union(patch.plane.lower_than(limit, patch.region) for patch in self.ceilings[room])
         return low if low.is_empty else common(low, self.footprints[room])
 
     def headroom_range(self, room: str) -> tuple[float, float] | None:
-        heights = [height for patch in self.ceilings[room] for height in patch.slope.heights(patch.region)]
+        heights = [height for patch in self.ceilings[room] for height in patch.plane.heights(patch.region)]
         floor = self.floor_heights[room]
         return (max(min(heights) - floor, 0.0), max(heights) - floor) if heights else None
 
     def _patches(self, room: str, kind: SurfaceKind) -> list[Patch]:
         shapes = [(s, region_of(s.outer, s.holes)) for s in self.surfaces[room] if s.kind == kind]
-        return [Patch(s, shape, Slope.of(s.outer)) for s, shape in shapes if shape.area > MIN_SURFACE_M2]
+        return [Patch(s, shape, Plane.of(s.outer)) for s, shape in shapes if shape.area > MIN_SURFACE_M2]

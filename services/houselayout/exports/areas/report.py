@@ -78,5 +78,5 @@ def _headroom(interior: Interior, room: str, air: dict[str, Region]) -> tuple[fl
         above = common(region_of(void.outline), air[void.level])
         for patch in interior.ceilings[void.rooms[1]]:
             if (part := common(patch.region, above)).area > MIN_OPEN_ABOVE_M2:
-                heights += [height - interior.floor_heights[room] for height in patch.slope.heights(part)]
+                heights += [height - interior.floor_heights[room] for height in patch.plane.heights(part)]
     return (min(heights), max(heights)) if heights else None

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+import numpy as np
 import shapely
 from shapely import LineString
 
 from houselayout.exports.ifc.writer import Prism, upright
 from houselayout.exports.storeys import SLIVER_M, Storey, WallRun
-from houselayout.geometry.flats import Slope
+from houselayout.geometry.planes import Plane
 from houselayout.geometry.regions import Region, common, grown, minus, pieces, region_of, union, without_slivers
 from houselayout.model.interior import Interior
 from houselayout.model.stairways import steps_of
@@ -33,10 +34,10 @@ def slab_underside(interior: Interior, storey: Storey) -> float:
     """The highest ceiling beneath the level."""
     top = storey.level.elevation
     beneath = [
-        patch.slope.height
+        patch.height
         for patches in interior.ceilings.values()
         for patch in patches
-        if top - 3 * DEFAULT_SLAB_M < patch.slope.height < top - MIN_SLAB_M
+        if top - 3 * DEFAULT_SLAB_M < patch.height < top - MIN_SLAB_M
     ]
     return max(beneath, default=top - DEFAULT_SLAB_M)
 
@@ -54,7 +55,7 @@ def air(interior: Interior, room: str, next_floor: float | None) -> list[Prism]:
     floor, left = interior.floor_heights[room], interior.footprints[room]
     prisms: list[Prism] = []
     for patch in interior.ceilings[room]:
-        prisms.append((common(left, patch.region), floor, patch.slope))
+        prisms.append((common(left, patch.region), floor, patch.plane))
         left = minus(left, patch.region)
     own = floor + (interior.headroom_range(room) or (0, DEFAULT_HEADROOM_M))[1]
     return [*prisms, upright(without_slivers(left, SLIVER_M / 10), floor, max(own, next_floor or own))]
@@ -106,7 +107,7 @@ def wall_prisms(
     ]
 
 
-def _top_edge(run: WallRun) -> Iterator[tuple[float, Slope]]:
+def _top_edge(run: WallRun) -> Iterator[tuple[float, Plane]]:
     """Where along the wall each straight stretch of its top starts, and that stretch."""
     span, highest = run.span, max(face.top for face in run.faces)
     outlines = [[(span.along(point), point[2]) for point in face.surface.outer] for face in run.faces]
@@ -120,7 +121,9 @@ def _top_edge(run: WallRun) -> Iterator[tuple[float, Slope]]:
         cuts = [elevation & LineString([(s, highest + 1), (s, elevation.bounds[1] - 1)]) for s in probes]
         first, second = (highest if any(cut.is_empty for cut in cuts) else cut.bounds[3] for cut in cuts)
         rise = (second - first) / (probes[1] - probes[0])
-        top = Slope(span.at(probes[0]), first, (rise * span.direction[0], rise * span.direction[1]))
-        if previous is None or any(abs(previous.at(span.at(s)) - top.at(span.at(s))) > SLIVER_M for s in probes):
+        top = Plane.through(np.append(span.at(probes[0]), first), np.append(-rise * np.array(span.direction), 1))
+        if previous is None or any(
+            abs(previous.height_at(xy) - top.height_at(xy)) > SLIVER_M for xy in map(span.at, probes)
+        ):
             yield start, top
             previous = top

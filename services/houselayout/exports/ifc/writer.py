@@ -7,7 +7,7 @@ from typing import Any
 import ifcopenshell
 import ifcopenshell.guid
 
-from houselayout.geometry.flats import Slope
+from houselayout.geometry.planes import Plane
 from houselayout.geometry.regions import Region, pieces, rings
 from houselayout.geometry.spans import XY
 
@@ -16,11 +16,11 @@ MIN_SOLID_M2 = 1e-4
 DECIMALS = 5
 
 Entity = Any
-Prism = tuple[Region, float, Slope]  # a plan, the height of its base, and its top
+Prism = tuple[Region, float, Plane]  # a plan, the height of its base, and its top
 
 
 def upright(region: Region, bottom: float, top: float) -> Prism:
-    return region, bottom, Slope((0, 0), top)
+    return region, bottom, Plane.level(top)
 
 
 class Writer:
@@ -84,7 +84,7 @@ class Writer:
         key = definition.GlobalId
         self.rooted("IfcRelDefinesByProperties", key, RelatedObjects=[element], RelatingPropertyDefinition=definition)
 
-    def _solid(self, plan: Region, base: float, top: Slope, datum: float, clipped: bool) -> Entity:
+    def _solid(self, plan: Region, base: float, top: Plane, datum: float, clipped: bool) -> Entity:
         outer, *holes = (self._curve(ring) for ring in rings(plan))
         if holes:
             profile = self.new("IfcArbitraryProfileDefWithVoids", "AREA", None, outer, holes)
@@ -96,7 +96,7 @@ class Writer:
             return solid
         (gx, gy), at = top.gradient, rings(plan)[0][0]
         normal, along = (self.new("IfcDirection", vector) for vector in ((-gx, -gy, 1.0), (1.0, 0.0, gx)))
-        plane = self.new("IfcPlane", self._axes(*at, top.at(at) - datum, normal, along))
+        plane = self.new("IfcPlane", self._axes(*at, top.over(at)[2] - datum, normal, along))
         return self.new("IfcBooleanClippingResult", "DIFFERENCE", solid, self.new("IfcHalfSpaceSolid", plane, False))
 
     def _curve(self, ring: list[XY]) -> Entity:

@@ -15,7 +15,8 @@ from houselayout.simulation.design import Design
 from houselayout.simulation.faults import Faults
 from houselayout.simulation.scanning import scan_cloud
 from houselayout_shared.contracts.errors import CaptureRejected
-from tests.support.scans import assert_upright_in_metres, codes, room, room_cloud, room_mesh, scan_of
+from tests.support import clouds
+from tests.support.scans import assert_upright_in_metres, codes, read, room, room_cloud, room_mesh, scan_of
 
 BOX = np.array([5.0, 4.0, 2.5])
 
@@ -139,6 +140,18 @@ def test_a_tall_hall_in_metres_is_not_a_room_in_feet():
     partition = np.random.default_rng(0).uniform([0, -7, -4.25], [0, 7, 4.25], (30_000, 3))
     doorways = (partition[:, 2] < -4.25 + 2.05) & (partition[:, 1] % 4 < 1.6)
     assert_upright_in_metres(scan_from(np.vstack([points, partition[~doorways]])).layout_from_capture)
+
+
+def test_a_glb_that_shows_nothing_else_is_y_up_and_in_metres(tmp_path):
+    """As any other format, this hall would be a room in feet, with Z up."""
+    box = trimesh.creation.box([20, 8.5, 8.5])
+    scan = scan_of(read(clouds.glb(box.vertices, box.faces, tmp_path / "hall.glb")))
+    assert scan.layout_from_capture[2, :3] == pytest.approx([0, 1, 0], abs=1e-3)
+
+
+def test_a_glb_that_breaks_its_standard_is_still_set_right(tmp_path):
+    scan = scan_of(read(clouds.glb(room_mesh().points * 100, room_mesh().triangles, tmp_path / "room.glb")))
+    assert_upright_in_metres(scan.layout_from_capture * 100)
 
 
 def test_tiles_cover_the_surface_and_face_its_way():

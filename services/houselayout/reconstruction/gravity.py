@@ -14,6 +14,7 @@ from houselayout.reconstruction.units import storey_likeness
 
 MAX_POINTS = 120_000
 MAX_HINT_ERROR_DEG = 25
+STANDARD_SENSE = 2.0  # a format's own up counts this many times as much as the habit of +Y or +Z
 DOOR_HEADS = (0.7, 0.93)  # shares of the storey's height; any lower, and a window's parapet is one upside down
 BARE_CLUTTER = 0.1  # sills and lintels make an empty building this lopsided, either way
 
@@ -28,7 +29,7 @@ SENSE_WEIGHTS = {
     "held upright": 1.5,
     "as exported": 0.45,
 }
-SENSE_IN_AXIS = 0.35  # a building is lopsided along its other axes too, but less
+SENSE_IN_AXIS = 0.7  # a building is lopsided along its other axes too, but less
 
 
 @dataclass(frozen=True)
@@ -48,10 +49,15 @@ class Candidate:
         )
 
 
-def find_up(samples: Samples, poses: Floats | None = None, hint: Floats | None = None) -> Floats:
-    """(3,) in the samples' frame, whatever their unit. A `hint` is believed, and only made exact."""
+def find_up(
+    samples: Samples, poses: Floats | None = None, hint: Floats | None = None, standard: Floats | None = None
+) -> Floats:
+    """(3,) in the samples' frame, whatever their unit.
+
+    A `hint` is believed, and only made exact. The format's `standard` up holds unless the surfaces speak against it.
+    """
     if hint is None:
-        best = max(candidates(samples, poses), key=lambda candidate: candidate.score)
+        best = max(candidates(samples, poses, standard), key=lambda candidate: candidate.score)
         up = best.axis if best.sense >= 0 else -best.axis
     else:
         axis = max(dominant_axes(samples.normals), key=lambda axis: abs(axis @ hint))
@@ -60,7 +66,7 @@ def find_up(samples: Samples, poses: Floats | None = None, hint: Floats | None =
     return np.asarray(level_frame(samples, flat_patches(samples), up)[2])
 
 
-def candidates(samples: Samples, poses: Floats | None) -> list[Candidate]:
+def candidates(samples: Samples, poses: Floats | None, standard: Floats | None) -> list[Candidate]:
     axes, some = dominant_axes(samples.normals), spread(len(samples.points), MAX_POINTS)
     points, normals = (samples.points[some] - samples.points[0]) @ axes.T, samples.normals[some] @ axes.T
     spacing = samples.spacing * float(np.sqrt(len(samples.points) / len(some)))
@@ -72,12 +78,14 @@ def candidates(samples: Samples, poses: Floats | None) -> list[Candidate]:
         vertical = {
             "one height": share,  # rooms differ in width and depth, but most share a height
             "large floor": planes[index].max() / max(np.max(planes), 1),
-            "as exported": _as_exported(axis),
+            "as exported": _as_exported(axis, standard),
         }
         upward = _upward_signs(local, index, planes)
         if poses is None:
             vertical["storey high"] = storey_likeness(height)
-            upward["as exported"] = float(axis[1] ** 3 + axis[2] ** 3)
+            upward["as exported"] = float(
+                axis[1] ** 3 + axis[2] ** 3 if standard is None else STANDARD_SENSE * (axis @ standard) ** 3
+            )
         else:
             vertical["level walk"] = _level_walk(poses, axis)
             # Most pictures are upright, and more look down than up.
@@ -107,10 +115,12 @@ def _usual_span(local: Samples, axis: int) -> tuple[float, float]:
     return length, total / max(float(lengths.sum()), 1e-30)
 
 
-def _as_exported(axis: Floats) -> float:
+def _as_exported(axis: Floats, standard: Floats | None) -> float:
     """A sensor that levels its scan puts gravity exactly on an axis. Otherwise it is most often near Z, then Y."""
     angles = np.degrees(np.arccos(np.minimum(np.abs(axis), 1)))
-    return float(np.exp(-((angles / 1.5) ** 2)) @ [0.5, 0.6, 0.65] + np.exp(-((angles / 25) ** 2)) @ [0.1, 0.25, 0.35])
+    habit = np.array([0.0, 0.6, 1.0]) if standard is None else np.abs(standard)
+    exact, near = np.exp(-((angles / np.array([[1.5], [25]])) ** 2))
+    return float(exact @ (0.5 + 0.15 * habit) + near @ (0.1 + 0.25 * habit))
 
 
 def _level_walk(poses: Floats, axis: Floats) -> float:

@@ -25,6 +25,7 @@ MIN_POINTS = 1000
 MIN_FLAT_SHARE = 0.15  # of the surface, facing along three square axes; noise has 0.05
 OVERVIEW_POINTS = 500_000
 OVERVIEW_CELLS_PER_RADIUS = 45
+MAX_STANDARD_RADIUS_M = 40.0  # a larger scan is hardly in metres, so its exporter heeded no standard
 STRAY_RADII = 4.0  # beyond this many times the distance that holds nearly all of the cloud
 
 
@@ -70,8 +71,9 @@ def look_over(geometry: Geometry, options: Options) -> Overview:
         sense = winding(coarse)
         coarse = replace(coarse, normals=coarse.normals * (sense or 1), oriented=sense != 0)
         near = replace(near, triangles=near.triangles[:, :: sense or 1])
-    up = find_up(coarse, hint=stated_up(options))
-    units = find_units(coarse, up, options)
+    standard = geometry.standard_up if radius < MAX_STANDARD_RADIUS_M else None
+    up = find_up(coarse, hint=stated_up(options), standard=standard)
+    units = find_units(coarse, up, options, standard=standard is not None)
     return Overview(near, centre, coarse, up, units, units.notes + (() if options.up else _unusual_up(up)))
 
 

@@ -3,6 +3,9 @@
 import filecmp
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
 
 from houselayout.captures.clouds.gathering import Chunk, gather
 from houselayout.captures.clouds.meshes import is_mesh, joined, read_mesh
@@ -16,6 +19,7 @@ from houselayout.model.capture import Capture, Geometry
 from houselayout_shared.contracts.scene_graph import Notice
 
 KINDS = ("e57", "las", "glb", "obj", "ply", "pcd", "table")  # where one scan comes in several, the first is used
+GLTF_UP = (0.0, 1.0, 0.0)
 MAX_PREVIEWS = 10  # pictures that come with a scan
 MIN_TABLE_BYTES = 50_000  # among other files, a smaller table is notes rather than a scan
 
@@ -36,6 +40,8 @@ def read(upload: Upload) -> Capture | None:
     geometry = joined([_mesh(file) for file in chosen]) if is_mesh(chosen[0]) else gather(_chunks(chosen))
     if not len(geometry.points):
         raise Unreadable(names, "it holds no points")
+    if chosen[0].kind == "glb":
+        geometry = replace(geometry, standard_up=np.array(GLTF_UP))
     upload.accept(r"[^/]+\.mtl")
     notes = (Notice(code="files_merged", message=f"Read as parts of one registered scan: {names}."),)
     kind = "xyz" if chosen[0].kind == "table" else chosen[0].kind

@@ -1,6 +1,6 @@
-"""One gateway on loopback: memory during a large upload, status latency on a full database, and correction time.
+"""One gateway on loopback: memory during a large upload, and status latency on a full database.
 
-python -m benchmarks.service_gateway FOLDER [upload] [polling] [corrections]
+python -m benchmarks.service_gateway FOLDER [upload] [polling]
 """
 
 import asyncio
@@ -18,7 +18,6 @@ import psutil
 
 from houselayout.local.daemon import Daemon
 from houselayout.simulation.building import build
-from houselayout.simulation.design import Design
 from tests.support.deployment import Caller, deployed
 
 MB = 10**6
@@ -100,25 +99,7 @@ def polling(gateway: Daemon, caller: Caller) -> None:
         print(f"GET /v1/captures{query}: {1000 * seconds:.1f} ms")
 
 
-def corrections(_gateway: Daemon, caller: Caller) -> None:
-    worker = caller.deployment.worker("quick")
-    graph = build(1, Design(levels=3)).truth
-    path = f"/v1/captures/{caller.seeded(graph)}"
-    caller.client.get(f"{path}/route", params={"from": graph.rooms[0].id, "to": graph.rooms[-1].id}).raise_for_status()
-    edits = [
-        {"op": "rename_room", "room": graph.rooms[0].id, "name": "Snug"},
-        {"op": "set_length", "shown": 4, "true": 4.1},
-    ]
-    for revision, edit in enumerate(edits * 2, 1):
-        made = caller.client.post(
-            f"{path}/corrections", json={"corrections": [edit]}, headers={"If-Match": f'"{revision}"'}
-        )
-        made.raise_for_status()
-        print(f"{edit['op']} in a house of {len(graph.rooms)} rooms: {made.elapsed.total_seconds():.2f} s")
-    worker.kill()
-
-
-PARTS = {part.__name__: part for part in (upload, polling, corrections)}
+PARTS = {part.__name__: part for part in (upload, polling)}
 
 
 @click.command()

@@ -2,10 +2,12 @@ from itertools import product
 
 import numpy as np
 import pytest
+import shapely
 
 from houselayout.geometry.crossings import SegmentIndex
 from houselayout.geometry.cuts import minimum_cut
 from houselayout.geometry.planes import Plane
+from houselayout.geometry.raster import Raster
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -31,3 +33,14 @@ def test_the_index_finds_the_crossings_that_a_full_search_does(seed):
     found = SegmentIndex(origins, ends).crossings(plane, np.full(2, -2.0), np.full(2, 2.0), 0.1)
     assert sorted(found.segments) == list(np.flatnonzero(expected))
     assert expected.any()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_raster_fills_the_cells_whose_centres_lie_inside(seed):
+    rng = np.random.default_rng(seed)
+    blobs = shapely.union_all(shapely.buffer(shapely.points(rng.uniform(-1, 5, (40, 2))), 0.45, quad_segs=2))
+    shape = shapely.GeometryCollection([blobs ^ shapely.box(1, 1, 3, 3), shapely.LineString([(0, 0), (4, 4)])])
+    raster = Raster.around(np.array([[0.0, 0.0], [4.0, 3.0]]), 0.07)
+    centres = raster.positions(np.arange(np.prod(raster.shape)))
+    assert raster.cells_in(shape).tolist() == np.flatnonzero(shapely.contains_xy(shape.geoms[0], *centres.T)).tolist()
+    assert not raster.fill(shapely.Polygon()).any()

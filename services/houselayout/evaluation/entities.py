@@ -7,8 +7,8 @@ import numpy as np
 import shapely
 
 from houselayout.geometry.arrays import Floats
-from houselayout.geometry.facets import Facet, Points
-from houselayout.geometry.planes import area_vector
+from houselayout.geometry.facets import Facet
+from houselayout.geometry.planes import Points, area_vector
 from houselayout.geometry.spans import Span
 from houselayout.geometry.transforms import transform_points
 

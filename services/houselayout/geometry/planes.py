@@ -47,7 +47,8 @@ class Plane:
         """(2, 3), right-handed with the normal. On a wall they point to the viewer's right, and up."""
         x, y, z = self.normal.tolist()
         u, v, w = (-y, x, 0.0) if abs(z) < LEVEL_COSINE else (abs(z), 0.0, -x * math.copysign(1, z))
-        return np.array([[u, v, w], [y * w - z * v, z * u - x * w, x * v - y * u]]) / math.hypot(u, v, w)
+        axes = [[u, v, w], [y * w - z * v, z * u - x * w, x * v - y * u]]
+        return np.asarray(np.divide(axes, math.hypot(u, v, w)))
 
     @property
     def azimuth(self) -> float:
@@ -55,13 +56,13 @@ class Plane:
 
     def distance(self, points: Points | Sequence[float]) -> Floats:
         """Signed: positive on the air's side."""
-        return np.asarray(points) @ self.normal - self.offset
+        return np.asarray(points @ self.normal - self.offset)
 
     def flatten(self, points: Points) -> Floats:
-        return np.asarray(points) @ self.axes.T
+        return np.asarray(points @ self.axes.T)
 
     def lift(self, flat: Points) -> Floats:
-        return np.asarray(flat) @ self.axes + self.offset * self.normal
+        return np.asarray(flat @ self.axes + self.offset * self.normal)
 
     def region(self, outer: Points, holes: Iterable[Points] = ()) -> Region:
         """Rings in space, as a shape on this plane."""
@@ -88,7 +89,7 @@ class Plane:
         return math.hypot(*self.gradient) < LEVEL_GRADIENT
 
     def height_at(self, xy: Floats | XY) -> Floats:
-        return np.asarray((self.offset - np.asarray(xy) @ self.normal[:2]) / self.normal[2])
+        return np.asarray((self.offset - xy @ self.normal[:2]) / self.normal[2])
 
     def over(self, point: XY) -> tuple[float, float, float]:
         return *point, float(self.height_at(point))

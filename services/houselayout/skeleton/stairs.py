@@ -106,7 +106,8 @@ def _flights_between(steps: list[_Step], grid: Grid, walls: Mask, even: float) -
     """Every way up from the first step to the last, which are floors, and the treads that those take."""
     heights = np.array([step.height for step in steps]) - steps[0].height
     first, second, gaps = _links(steps, heights, grid, walls)
-    flights, used = [], np.zeros(len(steps), bool)
+    flights: list[Flight] = []
+    used = np.zeros(len(steps), bool)
     while True:
         free = ~used[first] & ~used[second]
         risers, chain = _best_chain(steps, heights, (first[free], second[free], gaps[free]), even)

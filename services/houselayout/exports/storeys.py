@@ -1,6 +1,7 @@
 """Each level cut open: the scene graph has only the faces of walls, and plans, areas and IFC need their bodies."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import median
 
 from shapely import LineString
@@ -41,7 +42,7 @@ class WallRun:
     faces: list[Face]
     span: Span
 
-    @property
+    @cached_property
     def body(self) -> Region:
         return self.span.band(-self.wall.thickness, 0)
 
@@ -55,7 +56,7 @@ class Gap:
     right: float
     left: float
 
-    @property
+    @cached_property
     def cut(self) -> Region:
         return self.span.band(self.right - SLIVER_M, self.left + SLIVER_M)
 

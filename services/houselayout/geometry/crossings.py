@@ -27,17 +27,22 @@ class SegmentIndex:
         self._origins, self._ends = (
             np.take(p, self._order, axis=0).astype(np.float32, copy=False) for p in (origins, ends)
         )
-        starts = np.arange(0, len(origins), BUNDLE)
-        self._low = np.minimum.reduceat(np.minimum(self._origins, self._ends), starts)
-        self._high = np.maximum.reduceat(np.maximum(self._origins, self._ends), starts)
+        self._bundles = _bundled(np.minimum(self._origins, self._ends), np.maximum(self._origins, self._ends))
+        self._sheaves = _bundled(self._bundles[:, 0], self._bundles[:, 1])
 
     def crossings(self, plane: Plane, low: Floats, high: Floats, margin: float) -> Crossings:
         """Those within a rectangle on the plane, of segments whose two ends are both over `margin` from it."""
         corners = plane.lift(np.array([low, high, [low[0], high[1]], [high[0], low[1]]]))
         frame = np.vstack([plane.axes, plane.normal])
         window = np.array([low[0], low[1], high[0], high[1], plane.offset, margin], float)
-        found = cross(self._origins, self._ends, self._low, self._high, extent(corners), frame, window)
+        found = cross(self._origins, self._ends, self._bundles, self._sheaves, extent(corners), frame, window)
         return Crossings(found[:, :2], self._order[found[:, 2].astype(np.int64)], found[:, 3] > 0)
+
+
+def _bundled(low: Floats, high: Floats) -> Floats:
+    """(b, 2, 3) the box around each run of boxes."""
+    starts = np.arange(0, len(low), BUNDLE)
+    return np.stack([np.minimum.reduceat(low, starts), np.maximum.reduceat(high, starts)], axis=1)
 
 
 def open_above(air: SegmentIndex, plane: Plane, raster: Raster, tops: Floats, slab: float, margin: float) -> Mask:

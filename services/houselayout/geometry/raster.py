@@ -43,8 +43,11 @@ class Raster:
 
     def mark(self, points: Floats) -> Mask:
         index, inside = self.index(points)
+        return self.mask(index[inside])
+
+    def mask(self, cells: Ints) -> Mask:
         mask = np.zeros(self.shape, bool)
-        mask.ravel()[index[inside]] = True
+        mask.ravel()[cells] = True
         return mask
 
     def read(self, mask: Mask, points: Floats) -> Mask:
@@ -66,9 +69,7 @@ class Raster:
         return ranges(crossings[::2], crossings[1::2] - crossings[::2])
 
     def fill(self, shape: shapely.Geometry) -> Mask:
-        mask = np.zeros(self.shape, bool)
-        mask.ravel()[self.cells_in(shape)] = True
-        return mask
+        return self.mask(self.cells_in(shape))
 
     def trace(self, mask: Mask, tolerance: float) -> shapely.Geometry:
         """The outline of a mask through its border cells' centres, simplified by Ramer-Douglas-Peucker."""

@@ -11,7 +11,7 @@ from houselayout.layout.extrusion import Face
 from houselayout.layout.holes import Hole
 from houselayout.layout.site import Site
 from houselayout.layout.spaces import Space
-from houselayout.layout.walls import THICKNESS_M, backing
+from houselayout.layout.walls import THICKNESS_M, Backs
 
 MAX_THRESHOLD_M = 0.07
 MAX_HIDDEN_THRESHOLD_M = 0.45  # of a way between two rooms, whose foot may be out of sight
@@ -53,10 +53,11 @@ class Aperture:
 
 def find_apertures(site: Site, holes: list[Hole], faces: list[Face], rooms: list[Space]) -> list[Aperture]:
     found: list[Aperture] = []
+    backs = Backs(faces)
     for hole in sorted(holes, key=lambda h: (-round(h.passed + h.filled + h.lined, 1), -h.shape.area)):
         if _is_mirror(site, hole) or any(_is_same(hole, other) for other in found):
             continue
-        far_face, thickness = backing(hole.face, hole.shape, faces)
+        far_face, thickness = backs.behind_most_of(hole.face, hole.shape)
         if far_face is None and (_has_room_behind(hole, rooms) or _shows_its_own_room(site, hole)):
             continue
         both_sides = far_face is not None and any(_faces_it(other, hole) for other in holes if other.face is far_face)
@@ -105,7 +106,7 @@ def _shows_its_own_room(site: Site, hole: Hole) -> bool:
         and abs(wall.plane.distance(np.append(ghost, 0))) < MIRROR_M < depth - THICKNESS_M[1]
         and wall.seen.intersection(view).area > hole.shape.area / 4
         and wall.seen.intersection(view).bounds[3] > hole.top
-        for wall in site.prototype.of("wall")
+        for wall in site.walls_near(shapely.Point(ghost), depth + hole.right - hole.left)
     )
 
 

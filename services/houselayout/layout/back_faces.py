@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
+import shapely
 
-from houselayout.geometry.arrays import Floats, Mask
+from houselayout.geometry.arrays import Floats, Ints, Mask
 from houselayout.geometry.planes import Plane
 from houselayout.geometry.raster import runs
 from houselayout.layout.wall_lines import STEP_M, WallLine
@@ -21,15 +22,19 @@ FAR_FACE_REACH_M = 2.0
 
 
 def with_back_faces(lines: list[WallLine]) -> list[WallLine]:
+    lines = sorted(lines, key=lambda line: -line.wall.seen.area)
+    facing_away = _facing_away(lines)
     kept: list[WallLine] = []
-    for line in sorted(lines, key=lambda line: -line.wall.seen.area):
-        kept.append(replace(line, trust=line.trust * ~_opposed(line, kept, *COINCIDENT_M)))
+    for line, rows in zip(lines, facing_away, strict=True):
+        larger = [kept[row] for row in rows if row < len(kept)]
+        kept.append(replace(line, trust=line.trust * ~_opposed(line, larger, *COINCIDENT_M)))
     backs = []
-    for line in kept:
-        lone = (line.trust > MIN_TRUST) & ~_opposed(line, kept, COINCIDENT_M[1], THICKNESS_M[1])
+    for line, rows in zip(kept, facing_away, strict=True):
+        others = [kept[row] for row in rows]
+        lone = (line.trust > MIN_TRUST) & ~_opposed(line, others, COINCIDENT_M[1], THICKNESS_M[1])
         for start, end in runs(lone):
             feet = line.at(line.along[start:end])[::-1]
-            plane = _far_face(line, feet, kept)
+            plane = _far_face(feet, others)
             if plane is None and lone.sum() * STEP_M > MIN_LENGTH_M:
                 thickness = ASSUMED_THICKNESS_M[bool((line.heights[lone] > SURE_M[1]).sum() * STEP_M > SURE_M[0])]
                 plane = Plane(-line.wall.plane.normal, thickness - line.wall.plane.offset)
@@ -39,13 +44,21 @@ def with_back_faces(lines: list[WallLine]) -> list[WallLine]:
     return kept + backs
 
 
-def _far_face(line: WallLine, feet: Floats, others: list[WallLine]) -> Plane | None:
+def _facing_away(lines: list[WallLine]) -> list[Ints]:
+    """For each line, those nearby that face the other way."""
+    feet = shapely.linestrings(np.reshape([line.at(line.along[[0, -1]]) for line in lines], (-1, 2, 2)))
+    tree, normals = shapely.STRtree(feet), np.array([line.wall.plane.normal for line in lines])
+    near = (np.sort(tree.query(foot, "dwithin", FAR_FACE_REACH_M + THICKNESS_M[1])) for foot in feet)
+    return [rows[normals[rows] @ normal < OPPOSITE_COSINE] for rows, normal in zip(near, normals, strict=True)]
+
+
+def _far_face(feet: Floats, others: list[WallLine]) -> Plane | None:
     """The wall's other face, where that was seen further along."""
     found = []
     for other in others:
         plane = other.wall.plane
         depth = plane.offset - feet.mean(axis=0) @ plane.normal[:2]
-        if plane.normal @ line.wall.plane.normal < OPPOSITE_COSINE and COINCIDENT_M[1] < depth < THICKEST_INNER_M:
+        if COINCIDENT_M[1] < depth < THICKEST_INNER_M:
             along = feet[[0, -1]] @ plane.axes[0, :2]
             near = (other.along > along.min() - FAR_FACE_REACH_M) & (other.along < along.max() + FAR_FACE_REACH_M)
             found.append((other.trust[near].sum() * STEP_M, plane))
@@ -54,12 +67,11 @@ def _far_face(line: WallLine, feet: Floats, others: list[WallLine]) -> Plane | N
 
 
 def _opposed(line: WallLine, others: list[WallLine], nearest: float, furthest: float) -> Mask:
-    """Where another wall faces the other way, at such a depth behind."""
+    """Where one of the others lies at such a depth behind."""
     feet, opposed = line.at(line.along), np.zeros(len(line.along), bool)
     for other in others:
         plane = other.wall.plane
-        if plane.normal @ line.wall.plane.normal < OPPOSITE_COSINE:
-            depth = plane.offset - feet @ plane.normal[:2]
-            trust = np.interp(feet @ plane.axes[0, :2], other.along, other.trust, left=0, right=0)
-            opposed |= (depth > nearest) & (depth < furthest) & (trust > MIN_TRUST)
+        depth = plane.offset - feet @ plane.normal[:2]
+        trust = np.interp(feet @ plane.axes[0, :2], other.along, other.trust, left=0, right=0)
+        opposed |= (depth > nearest) & (depth < furthest) & (trust > MIN_TRUST)
     return opposed

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 
-import numpy as np
 import shapely
 from shapely.ops import split
 
 from houselayout.geometry.regions import Region, edges, grown, minus, pieces, without_slivers
 from houselayout.geometry.spans import Span
-from houselayout.layout.wall_lines import WallLine
 
 WIDEST_NECK_M = 2.5
 WIDEST_NECK_UNDER_BEAM_M = 4.5
@@ -22,19 +20,13 @@ OVERSHOOT_M = 1e-3
 
 
 def split_at_bottlenecks(
-    air: shapely.Polygon, lines: list[WallLine], voids: Region, seen_open: Callable[[Span], bool]
-) -> list[shapely.Polygon]:
-    beams = shapely.MultiPoint(np.concatenate([np.zeros((0, 2))] + [line.at(line.along[line.beam]) for line in lines]))
-    return _split(air, beams, voids, seen_open)
-
-
-def _split(
-    air: shapely.Polygon, beams: Region, voids: Region, seen_open: Callable[[Span], bool]
+    air: shapely.Polygon, beams: shapely.STRtree, voids: Region, seen_open: Callable[[Span], bool]
 ) -> list[shapely.Polygon]:
     if air.area < 2 * MIN_ROOM_M2:
         return [air]
     for neck in sorted(_necks(air), key=lambda span: round(span.length, 2)):
-        under_beam = all(beams.dwithin(shapely.Point(neck.at(t * neck.length)), 0.1) for t in (0.25, 0.5, 0.75))
+        along = shapely.points([neck.at(share * neck.length) for share in (0.25, 0.5, 0.75)])
+        under_beam = all(beams.query(point, "dwithin", 0.1).size for point in along)
         if neck.length > (WIDEST_NECK_UNDER_BEAM_M if under_beam else WIDEST_NECK_M):
             continue
         if grown(neck.line, 0.05).intersection(voids).area > 0.07 * neck.length:
@@ -44,7 +36,7 @@ def _split(
             if not seen_open(neck):
                 wall = neck.band(-UNSEEN_WALL_M, 0, OVERSHOOT_M)
                 parts = [pieces(without_slivers(minus(part, wall), UNSEEN_WALL_M))[0] for part in parts]
-            return [room for part in parts for room in _split(part, beams, voids, seen_open)]
+            return [room for part in parts for room in split_at_bottlenecks(part, beams, voids, seen_open)]
     return [air]
 
 

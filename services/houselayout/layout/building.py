@@ -41,12 +41,18 @@ def find_building(site: Site, parameters: Parameters) -> Building:
     rooms = find_rooms(site, find_storeys(site), steps, parameters)
     if not rooms:
         raise no_room("No floor in it has walls around it")
+    for room in rooms:
+        assign_ceilings(site, room, rooms)
     mapper = WallMapper(site)
     building = _build(site, mapper, rooms, steps)
     links = [a.rooms for a in building.apertures if a.kind == "door"] + [list(gap.rooms) for gap in building.gaps]
     links += [[stair.foot, stair.head] for stair in building.stairs]
     if ghosts := ghost_rooms(site, rooms, building.observed, links):
-        building = _build(site, mapper, [room for room in rooms if room not in ghosts], steps)
+        rooms = [room for room in rooms if room not in ghosts]
+        for room in rooms:
+            if any(ghost.height > room.height and ghost.air.intersects(room.air) for ghost in ghosts):
+                assign_ceilings(site, room, rooms)
+        building = _build(site, mapper, rooms, steps)
     check_enclosed(building.rooms, building.observed)
     return building
 
@@ -71,7 +77,6 @@ def _is_full_wall(face: Face) -> bool:
 
 
 def _build(site: Site, mapper: WallMapper, rooms: list[Space], steps: list[Steps]) -> Building:
-    assign_ceilings(site, rooms)
     faces, gaps = extrude(rooms)
     walls = [face for face in faces if face.kind == "wall"]
     maps = list(in_threads(mapper.map, walls))

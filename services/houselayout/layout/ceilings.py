@@ -27,20 +27,19 @@ EAVES_M = 1e-3
 Roof = tuple[Plane, shapely.Polygon]
 
 
-def assign_ceilings(site: Site, rooms: list[Space]) -> None:
-    for room in rooms:
-        room.roofs = []
-        holes = room.voids_above(rooms)
-        covered = minus(room.air, union(void for _, void in holes)) if holes else room.air
-        if holes:
-            # Where the wall above stands a little further in, its underside closes the gap.
-            soffits = common(minus(covered, without_slivers(covered, SOFFIT_M)), room.tall)
-            soffits = without_slivers(soffits, EAVES_M)
-            room.roofs += [(holes[0][0], piece) for piece in pieces(soffits)]
-            covered = without_slivers(minus(covered, soffits), EAVES_M)
-        if not covered.is_empty:
-            room.roofs += _roofs(site, room, covered, rooms)
-        _stop_at_eaves(room)
+def assign_ceilings(site: Site, room: Space, rooms: list[Space]) -> None:
+    room.roofs = []
+    holes = room.voids_above(rooms)
+    covered = minus(room.air, union(void for _, void in holes)) if holes else room.air
+    if holes:
+        # Where the wall above stands a little further in, its underside closes the gap.
+        soffits = common(minus(covered, without_slivers(covered, SOFFIT_M)), room.tall)
+        soffits = without_slivers(soffits, EAVES_M)
+        room.roofs += [(holes[0][0], piece) for piece in pieces(soffits)]
+        covered = without_slivers(minus(covered, soffits), EAVES_M)
+    if not covered.is_empty:
+        room.roofs += _roofs(site, room, covered, rooms)
+    _stop_at_eaves(room)
 
 
 def _roofs(site: Site, room: Space, region: Region, rooms: list[Space]) -> list[Roof]:
@@ -51,12 +50,12 @@ def _roofs(site: Site, room: Space, region: Region, rooms: list[Space]) -> list[
         return [(next(iter(seen)).plane, piece) for piece in pieces(region)]
     ceilings = list(seen)
     heights = np.concatenate([site.covered[ceiling][1] for ceiling in ceilings])
-    lines = faces_between(site, heights.min(), heights.max())
+    lines = faces_between(site, region, heights.min(), heights.max())
     for first, second in combinations(ceilings, 2):
         if first.plan.dwithin(second.plan, MEETING_M):
             lines += meeting_line(first.plane, second.plane, region)
     planes = [ceiling.plane for ceiling in ceilings]
-    evidence = [np.isin(np.arange(room.storey.base.size), pixels, kind="table") for pixels in seen.values()]
+    evidence = [site.raster.mask(pixels) for pixels in seen.values()]
     return [(planes[k], piece) for k, piece in partition(site, region, evidence, lines, planes)]
 
 

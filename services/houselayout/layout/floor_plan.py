@@ -47,8 +47,19 @@ class FloorPlan:
     def roofed(self) -> Mask:
         return np.isfinite(self.ceiling)
 
+    @cached_property
+    def beams(self) -> shapely.STRtree:
+        """Points under all that only hangs from the ceiling."""
+        feet = [line.at(line.along[line.beam]) for line in self.lines]
+        return shapely.STRtree(shapely.points(np.concatenate([np.zeros((0, 2)), *feet])))
+
     def seen_length(self, edge: Span) -> float:
-        return float(_trusted_lengths(np.array([[edge.start, edge.end]]), self.lines)[0, 1])
+        through = np.flatnonzero(np.abs(self._planes @ (*edge.start, -1)) < ON_LINE_M)
+        return float(_trusted_lengths(np.array([[edge.start, edge.end]]), [self.lines[k] for k in through])[0, 1])
+
+    @cached_property
+    def _planes(self) -> Floats:
+        return np.reshape([(*line.wall.plane.normal[:2], line.wall.plane.offset) for line in self.lines], (-1, 3))
 
 
 def find_floor_plan(site: Site, storey: Storey, rising: Region, treads: Region) -> FloorPlan:
@@ -88,10 +99,11 @@ def _cut(site: Site, inside: Mask, lines: list[WallLine], other_cuts: list[Float
 
 def _trusted_lengths(borders: Floats, lines: list[WallLine]) -> Floats:
     """How much of each edge (e, 2, 2) is a wall that faces the edge's left."""
-    trusted = np.zeros((len(borders), 3))
+    trusted, starts = np.zeros((len(borders), 3)), borders[:, 0].T.copy()
     for line in lines:
         plane = line.wall.plane
-        on = np.flatnonzero(np.abs(borders @ plane.normal[:2] - plane.offset).max(axis=1) < ON_LINE_M)
+        on = np.flatnonzero(np.abs(plane.normal[:2] @ starts - plane.offset) < ON_LINE_M)
+        on = on[np.abs(borders[on, 1] @ plane.normal[:2] - plane.offset) < ON_LINE_M]
         if not len(on):
             continue
         start, end = (borders[on] @ plane.axes[0, :2]).T

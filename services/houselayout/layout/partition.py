@@ -24,8 +24,10 @@ def partition(
     site: Site, region: Region, evidence: Sequence[Mask], lines: list[Floats], planes: Sequence[Plane] = ()
 ) -> list[tuple[int, shapely.Polygon]]:
     """Each piece with its label. Where the labels are planes, unseen parts go to those that meet without a step."""
-    claims = np.stack([mask.ravel() for mask in evidence], axis=1)
-    costs = (claims.any(axis=1, keepdims=True) & ~claims).astype(np.float32)
+    pixels = site.raster.cells_in(region)
+    claims = np.stack([mask.take(pixels) for mask in evidence], axis=1)
+    costs = np.zeros((evidence[0].size, len(evidence)), np.float32)
+    costs[pixels] = claims.any(axis=1, keepdims=True) & ~claims
     lines = lines + [extended(edge) for edge in edges(region)]
     cells = Cells.fitted(region, lines, site.raster, costs, site.turn)
     if not cells.shapes:
@@ -39,10 +41,10 @@ def partition(
     return [(int(k), piece) for k in np.unique(labels) for piece in cells.join(np.flatnonzero(labels == k))]
 
 
-def faces_between(site: Site, low: float, high: float) -> list[Floats]:
-    """The lines of upright faces between two heights: slab edges, steps and the walls under them."""
+def faces_between(site: Site, region: Region, low: float, high: float) -> list[Floats]:
+    """The lines of upright faces around a region, between two heights: slab edges, steps and the walls under them."""
     lines = []
-    for wall in site.prototype.of("wall"):
+    for wall in site.walls_near(region, LINE_REACH_M + ON_LINE_M):
         left, bottom, right, top = wall.seen.bounds
         if bottom < high and top > low:
             part = wall.seen.intersection(shapely.box(left, low, right, high))

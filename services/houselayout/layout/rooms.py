@@ -113,7 +113,7 @@ def _rooms_in(
 
     rooms = []
     for floor, part in _by_floor(site, storey, air):
-        parts = split_at_bottlenecks(part, plan.lines, open_below, seen_open) if parameters.segment_rooms else [part]
+        parts = split_at_bottlenecks(part, plan.beams, open_below, seen_open) if parameters.segment_rooms else [part]
         height = max(floor.polygons, key=lambda polygon: common(polygon.seen, part).area).plane.offset
         rooms += [Space(storey, floor.elevation, height, piece) for piece in parts]
     return rooms
@@ -129,5 +129,5 @@ def _by_floor(site: Site, storey: Storey, air: shapely.Polygon) -> list[tuple[Fl
     if len(floors) == 1:
         return [(floors[0], air)]
     heights = np.array([floor.height for floor in floors])
-    lines = faces_between(site, heights.min(), heights.max())
+    lines = faces_between(site, air, heights.min(), heights.max())
     return [(floors[k], part) for k, part in partition(site, air, [floor.plan for floor in floors], lines)]

@@ -54,3 +54,14 @@ class Site:
         low, high = np.reshape(region.bounds, (2, 2))
         crossed = self.raster.mark(self.skeleton.air.crossings(Plane.level(height), low, high, 2 * self.margin).flat)
         return self.raster.open(self.raster.close(crossed, AIR_GAP_M), AIR_GAP_M / 2)
+
+    def walls_near(self, place: shapely.Geometry, reach: float) -> list[Polygon]:
+        """Those whose seen length comes so near in plan."""
+        walls, feet = self._walls
+        return [walls[k] for k in np.sort(feet.query(place, "dwithin", reach))]
+
+    @cached_property
+    def _walls(self) -> tuple[list[Polygon], shapely.STRtree]:
+        walls = self.prototype.of("wall")
+        ends = [wall.plane.lift(np.reshape(wall.seen.bounds, (2, 2)))[:, :2] for wall in walls]
+        return walls, shapely.STRtree(shapely.linestrings(ends))

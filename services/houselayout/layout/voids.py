@@ -29,6 +29,7 @@ def find_tall_part(site: Site, room: Space, stairs: list[Steps]) -> Region:
     top = float(np.median(room.storey.top[inside]))
     if not np.isfinite(top):
         return shapely.Polygon()
+    stairs = [s for s in stairs if shapely.dwithin(room.air, [tread for _, tread in s.treads], SPREAD_M).any()]
     closed, slopes = np.zeros(raster.shape, bool), []
     for polygon, (covered, z) in site.covered.items():
         if polygon.kind == "floor" and abs(polygon.plane.offset - top) < SLAB_M:
@@ -47,7 +48,7 @@ def find_tall_part(site: Site, room: Space, stairs: list[Steps]) -> Region:
         return shapely.Polygon()
     unseen = components(raster.open(inside & ~closed, MIN_WIDTH_M / 2))[1]
     tall |= np.isin(unseen, unseen[tall]) & (unseen > 0) & raster.grow(tall, SPREAD_M)
-    lines = faces_between(site, top - SLAB_M, top)
+    lines = faces_between(site, room.air, top - SLAB_M, top)
     lines += [line for slope in slopes for line in meeting_line(slope, Plane.level(top), room.air)]
     # No one slab edge bounds a spiral's well.
     for steps in (s for s in stairs if abs(s.top - top) < SLAB_M):

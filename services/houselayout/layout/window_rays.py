@@ -15,7 +15,7 @@ from houselayout.layout.apertures import Aperture
 from houselayout.layout.extrusion import Face
 from houselayout.layout.holes import MIN_SIDE_M, Hole
 from houselayout.layout.spaces import Space
-from houselayout.layout.walls import backing
+from houselayout.layout.walls import Backs
 from houselayout.model.votes import Category, Votes
 
 GLASS = (Category.WINDOW, Category.OUTDOOR)
@@ -37,11 +37,12 @@ def with_voted_windows(apertures: list[Aperture], walls: list[Face], votes: Vote
     if not len(votes):
         return apertures
     found = list(apertures)
+    backs = Backs(walls)
     for face, flat, cast in _cast(votes, walls):
         found = [each for each in found if not (each.hole.face is face and _is_blank(each, flat, cast))]
         taken = [each.shape_on(face) for each in found if face in (each.hole.face, each.far_face)]
         for hole in _windows(face, flat, cast):
-            if not any(map(hole.shape.intersects, taken)) and backing(face, hole.shape, walls)[0] is None:
+            if not any(map(hole.shape.intersects, taken)) and backs.behind_most_of(face, hole.shape)[0] is None:
                 found.append(Aperture("window", hole, None, 0.0))
     return found
 

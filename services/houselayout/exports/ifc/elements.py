@@ -1,6 +1,8 @@
 """One level as an IfcBuildingStorey, with its spaces, walls, slab, stairs, doors and windows."""
 
-from shapely import box
+from itertools import compress
+
+from shapely import box, intersects
 
 from houselayout.exports.areas.report import RoomFigures
 from houselayout.exports.ifc import solids
@@ -79,7 +81,8 @@ class StoreyElements:
         """An opening voids one wall only, so a window across two walls gets two, and fills the larger."""
         writer, aperture, span = self._writer, gap.aperture, gap.span
         bottom, top = height_range(aperture)
-        met = [(common(plan, gap.cut).area, wall) for wall, plan in self._walls if plan.intersects(gap.cut)]
+        crossed = compress(self._walls, intersects(gap.cut, [plan for _, plan in self._walls]))
+        met = [(common(plan, gap.cut).area, wall) for wall, plan in crossed]
         openings = []
         for area, wall in sorted(met, key=lambda pair: -pair[0]):
             if area > 3 * SLIVER_M * min(span.length, gap.left - gap.right + SLIVER_M) / 2:

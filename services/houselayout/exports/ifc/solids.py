@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 import shapely
@@ -69,7 +69,8 @@ def divide_masonry(storey: Storey) -> list[WallSolid]:
     """Each wall takes what lies behind its face, then each junction goes to the wall that it touches most."""
     solids: list[WallSolid] = []
     for run in sorted(storey.runs, key=lambda run: -len(run.faces)):
-        earlier = union(solid.plan for solid in solids if solid.plan.intersects(run.body))
+        plans = [solid.plan for solid in solids]
+        earlier = union(compress(plans, shapely.intersects(run.body, plans)))
         plan = without_slivers(minus(common(run.body, storey.masonry), earlier), SLIVER_M)
         solids += [] if plan.is_empty else [WallSolid(run.wall.id, plan, run)]
     plans = [solid.plan for solid in solids]

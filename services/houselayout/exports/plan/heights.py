@@ -36,12 +36,13 @@ def stairs(interior: Interior, storey: Storey, lettering: Lettering) -> Iterator
     visible = storey.voids
     for steps in (steps for levels, steps in flights if levels[0] == level.id and steps):
         cut = [step for step in steps if step.height <= level.elevation + CUT_HEIGHT_M]
-        visible = minus(visible, covered_by(cut))
+        solid = covered_by(cut)
+        visible = minus(visible, solid)
         overhead = [step for step in steps[len(cut) :] if common(step.region, storey.voids).area < step.region.area / 2]
         for step in cut:
             yield from shapes(Layer.STAIR, minus(step.region, storey.masonry))
         for step in overhead:
-            yield from shapes(Layer.OVERHEAD, minus(step.region, union([covered_by(cut), storey.masonry])))
+            yield from shapes(Layer.OVERHEAD, minus(minus(step.region, solid), storey.masonry))
         lettering.keep_clear(covered_by(cut + overhead))
         yield from _arrow(_way(steps, cut + overhead), "UP", lettering)
     for steps in (steps for levels, steps in flights if levels[1] == level.id):

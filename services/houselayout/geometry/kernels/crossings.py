@@ -5,21 +5,31 @@ import numpy as np
 from houselayout.geometry.arrays import Floats
 from houselayout.geometry.kernels.compiling import compiled
 
-BUNDLE = 32  # segments that share one bounding box
+BUNDLE = 32  # segments that share one bounding box, and bundles that share a larger one
 
 
-@compiled("f8[:,::1](f4[:,::1], f4[:,::1], f4[:,::1], f4[:,::1], f8[:,::1], f8[:,::1], f8[::1])")
+@compiled("b1(f4[:,:,::1], i8, f8[:,::1])")
+def _apart(boxes: Floats, row: int, box: Floats) -> bool:
+    apart = False
+    for axis in range(3):
+        apart |= boxes[row, 0, axis] > box[1, axis] or boxes[row, 1, axis] < box[0, axis]
+    return apart
+
+
+@compiled("f8[:,::1](f4[:,::1], f4[:,::1], f4[:,:,::1], f4[:,:,::1], f8[:,::1], f8[:,::1], f8[::1])")
 def cross(
-    origins: Floats, ends: Floats, low: Floats, high: Floats, box: Floats, frame: Floats, window: Floats
+    origins: Floats, ends: Floats, bundles: Floats, sheaves: Floats, box: Floats, frame: Floats, window: Floats
 ) -> Floats:
-    found = np.empty((len(origins), 4))
-    count = 0
-    for bundle in range(len(low)):
-        apart = False
-        for axis in range(3):
-            apart |= low[bundle, axis] > box[1, axis] or high[bundle, axis] < box[0, axis]
-        if apart:
-            continue
+    """(k, 4) u, v, the segment, and its origin's distance. `window` is low u, v; high u, v; offset; margin."""
+    near, segments = np.empty(len(bundles), np.int64), 0
+    for sheaf in range(len(sheaves)):
+        if not _apart(sheaves, sheaf, box):
+            for bundle in range(sheaf * BUNDLE, min((sheaf + 1) * BUNDLE, len(bundles))):
+                if not _apart(bundles, bundle, box):
+                    near[segments // BUNDLE] = bundle
+                    segments += BUNDLE
+    found, count = np.empty((segments, 4)), 0
+    for bundle in near[: segments // BUNDLE]:
         for s in range(bundle * BUNDLE, min((bundle + 1) * BUNDLE, len(origins))):
             start = end = -window[4]
             for axis in range(3):

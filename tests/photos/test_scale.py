@@ -5,10 +5,16 @@ import pytest
 from click.testing import CliRunner
 
 from houselayout.cli.marker import marker
+from houselayout.model.progress import silent
+from houselayout.model.views import Camera
+from houselayout.reconstruction.poses.posed import Shot
 from houselayout.reconstruction.scale.choice import Cues, choose_scale
 from houselayout.reconstruction.scale.estimate import Estimate
+from houselayout.reconstruction.scale.marker import marker_scale
 from houselayout.reconstruction.scale.sheet import DICTIONARY, MARKER_ID, SIDE_MM
+from houselayout.simulation.rendering import Renderer, pinhole
 from houselayout_shared.contracts.options import Options
+from tests.support.photos import photos
 
 USUAL = Estimate(1.0, 0.05, "door height")
 
@@ -21,6 +27,16 @@ def test_the_printed_square_has_its_stated_size(tmp_path, paper, width_mm):
     assert ids.ravel().tolist() == [MARKER_ID]
     assert page.shape[1] / 4 == pytest.approx(width_mm, abs=0.5)
     assert np.ptp(corners[0], axis=0) / 4 == pytest.approx([SIDE_MM, SIDE_MM], abs=0.5)
+
+
+def test_a_marker_of_a_few_pixels_is_measured_without_bias(film):
+    sheet, lens = np.array(film.shoot.sheets[0].centre), pinhole(320, 240)
+    local = np.einsum("pji,pj->pi", film.poses[:, :3, :3], sheet - film.poses[:, :3, 3])
+    poses = film.poses[(np.abs(local[:, :2]) < local[:, 2:] * 0.45).all(1)]
+    renderer = Renderer(film.building, sheets=film.shoot.sheets)
+    frames = photos({f"{row}.jpg": renderer.image(pose, lens) for row, pose in enumerate(poses)}).frames
+    shots = [Shot(frame, Camera(frame.name, lens, pose)) for frame, pose in zip(frames, poses, strict=True)]
+    assert marker_scale(shots, 1.1, silent).metres_per_unit == pytest.approx(1, abs=0.003)
 
 
 def test_the_marker_outranks_a_stated_height_and_the_user_hears_of_it():

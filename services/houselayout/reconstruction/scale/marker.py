@@ -1,6 +1,7 @@
 """Finds the printed marker in the pictures, and from its size the model's."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import cv2
@@ -23,7 +24,10 @@ MAX_SIGMA = 0.02
 MAX_SURPRISE = 1.5  # against the rough scale; beyond this it is someone else's marker, or a picture of ours
 FLOOR_SIGMA = 0.007  # printers, and drift between the sheet and the far rooms
 SQUARE = SIDE_MM / 2000 * np.array([[-1.0, 1, 0], [1, 1, 0], [1, -1, 0], [-1, -1, 0]])
+BLURS_PX = (0.5, 0.7, 1.0, 1.5, 2.2)  # standard deviations that a picture may have
 _CELL_PX = 16
+_TRIM_PX = 12  # of the white margin, where the floor shows through the blur
+_UNTIL = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 30, 1e-5)
 
 
 @dataclass(frozen=True)
@@ -71,20 +75,29 @@ def _find(shot: Shot) -> _View | None:
 
 def _exact_corners(picture: Pixels, corners: Floats) -> Floats | None:
     """By laying the whole pattern on the picture. Glare shifts each edge toward black, and here that cancels."""
-    margin = _CELL_PX // 2
-    template = np.pad(pattern(_CELL_PX), margin, constant_values=255).astype(np.float32)
-    square = (margin - 0.5 + CELLS * _CELL_PX * np.array([[0, 0], [1, 0], [1, 1], [0, 1]])).astype(np.float32)
+    page = np.pad(pattern(_CELL_PX), _CELL_PX, constant_values=255).astype(np.float32)
+    square = (_CELL_PX * (1 + CELLS * np.array([[0, 0], [1, 0], [1, 1], [0, 1]])) - 0.5).astype(np.float32)
     warp = cv2.getPerspectiveTransform(square, corners)
-    upright = cv2.warpPerspective(picture, warp, template.shape, flags=cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP)
-    until = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 30, 1e-5)
-    template = np.asarray(cv2.GaussianBlur(template, (0, 0), 2.0), np.float32)
-    try:
-        _, change = cv2.findTransformECC(
-            template, upright.astype(np.float32), np.eye(3, dtype=np.float32), cv2.MOTION_HOMOGRAPHY, until
-        )
-    except cv2.error:  # it did not converge
+    flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+    upright = cv2.warpPerspective(picture, warp, page.shape, flags=flags).astype(np.float32)
+    stretch = np.linalg.lstsq(corners - corners.mean(0), square - square.mean(0))[0]
+    fits = []
+    # A pattern that is sharper than the picture fits it up to 1% too small.
+    for blur_px in BLURS_PX:
+        template = _blurred(page, blur_px**2 * stretch.T @ stretch)[_TRIM_PX:-_TRIM_PX, _TRIM_PX:-_TRIM_PX]
+        start = np.array([[1, 0, _TRIM_PX], [0, 1, _TRIM_PX], [0, 0, 1]], np.float32)
+        with suppress(cv2.error):  # it did not converge
+            fits.append(cv2.findTransformECC(template, upright, start, cv2.MOTION_HOMOGRAPHY, _UNTIL, None, 1))
+    if not fits:
         return None
-    return np.asarray(cv2.perspectiveTransform(square[None], warp @ change)[0])
+    change = max(fits, key=lambda fit: fit[0])[1]
+    return np.asarray(cv2.perspectiveTransform(square[None] - _TRIM_PX, warp @ change)[0])
+
+
+def _blurred(image: Floats, covariance: Floats) -> Floats:
+    offsets = np.mgrid[-2 * _CELL_PX : 2 * _CELL_PX + 1, -2 * _CELL_PX : 2 * _CELL_PX + 1].T
+    kernel = np.exp(-(offsets @ np.linalg.inv(covariance + np.eye(2)) * offsets).sum(2) / 2)
+    return np.asarray(cv2.filter2D(image, -1, kernel / kernel.sum(), borderType=cv2.BORDER_REPLICATE), np.float32)
 
 
 def _fit(place: Floats, rotation: Floats, views: Sequence[_View], rough_metres_per_unit: float) -> Estimate | None:

@@ -9,7 +9,7 @@ import pytest
 from houselayout.geometry.transforms import rotation_from_vector
 from houselayout.reconstruction.poses import adjustment
 from houselayout.reconstruction.poses.adjustment import adjust
-from houselayout.reconstruction.poses.bridges import FIRM
+from houselayout.reconstruction.poses.bridges import BRIDGE, FIRM
 from houselayout.reconstruction.poses.closing import close_loops
 from houselayout.reconstruction.poses.features import describe, verified_matches
 from houselayout.reconstruction.poses.lookalikes import without_patterns
@@ -77,13 +77,37 @@ def worst_error(graph, true):
 
 def test_a_true_loop_takes_out_drift_and_a_look_alike_room_is_refused():
     true, walk = round_a_house()
-    graph = PoseGraph(true.rotations.copy(), true.centres.copy(), true.depths.copy())
+    graph = true.copy()
     graph.solve(walk, steps=10)
     drifted = worst_error(graph, true)
     alike = [loop(true, (20 + step, 21 + step), claimed=(20 + step, 80 + step)) for step in range(6)]
     accepted = close_loops(graph, walk, [loop(true, (1, 118)), *alike], np.zeros(120, int))
     assert accepted.tolist() == [True] + [False] * 6
     assert worst_error(graph, true) < drifted / 4
+
+
+@pytest.mark.parametrize("rise", [1.5, 3, 6])
+def test_a_storey_like_the_one_below_is_not_laid_on_it(rise):
+    true, _ = round_a_house()
+    piece = np.arange(240) // 120
+    below = PoseGraph(*(np.concatenate([each, each]) for each in (true.rotations, true.centres, true.depths)))
+    true = below.copy()
+    true.centres[:, 2] = np.interp(np.arange(240), (100, 140), (0, rise))
+    ends = np.column_stack([np.arange(239), np.arange(1, 240)])
+    walk = true.links(ends, np.where(ends[:, :1] == 119, BRIDGE, FIRM))
+    graph = true.copy()
+    assert not close_loops(graph, walk, [loop(below, (row, row + 121)) for row in range(30, 60)], piece).any()
+    assert worst_error(graph, true) < 0.01
+
+
+def test_loops_put_right_a_bridge_that_turned_the_wrong_way():
+    true, walk = round_a_house()
+    walk.sigmas[59] = BRIDGE
+    walk.rotations[59] = walk.rotations[59] @ rotation_from_vector(np.array([0, 0, 0.4]))
+    graph = true.copy()
+    loops = [loop(true, (step, 115 + step)) for step in range(4)]
+    assert close_loops(graph, walk, loops, np.arange(120) // 60).all()
+    assert worst_error(graph, true) < 0.3
 
 
 @pytest.mark.parametrize(("relief", "joined"), [(30, True), (0, False)])

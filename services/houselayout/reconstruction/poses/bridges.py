@@ -13,6 +13,8 @@ FIRM = np.array([0.0015, 0.002, 0.004])
 BRIDGE = np.array([0.01, 0.015, 0.1])
 BLIND_BRIDGE = np.array([0.04, 0.05, 0.4])  # no depth is known on either side
 USUAL_SUPPORT = 100  # settled points; a firm link with fewer is that much looser
+END = 2  # keyframes; a piece ends because its parallax was failing
+END_LOOSENESS = 5.0
 MIN_ZOOM_POINTS = 10
 
 
@@ -39,9 +41,10 @@ def link_walk(model: SparseModel) -> tuple[PoseGraph, Links]:
         ends, second = np.array([[first, first + 1]]), first + 1
         _, ours, theirs = np.intersect1d(*(model.tracks.point[rows[end]] for end in ends[0]), return_indices=True)
         here, there = rows[first][ours], rows[second][theirs]
-        if model.piece[first] == model.piece[second] >= 0:
+        if model.together(first, second):
             looseness = np.clip(USUAL_SUPPORT / max(np.isfinite(distances[here]).sum(), 1), 1, 8)
-            parts.append(graph.links(ends, looseness * FIRM[None]))
+            inside = all(model.together(first, row) for row in (first - END, second + END) if 0 <= row < len(depths))
+            parts.append(graph.links(ends, max(looseness, 1 if inside else END_LOOSENESS) * FIRM[None]))
         elif link := _bridge(model, here, there, distances / depths[model.tracks.picture]):
             following = (model.piece == model.piece[second]) & (model.piece >= 0)
             following[second] = True

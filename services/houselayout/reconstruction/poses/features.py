@@ -64,23 +64,28 @@ def match(one: Features, other: Features, count: int | None = None, expected: Fl
     sought = np.arange(len(here))
     if expected is not None:
         sought = np.flatnonzero((np.abs(expected) < np.abs(other.xy).max(0, initial=0)).all(1))
+        sought = sought[np.argsort(expected[sought, 0])]  # a chunk then lies in one strip of the picture
         here, expected = here[sought], expected[sought]
     if min(len(here), len(there)) < 2:
         return np.zeros((0, 2), int)
     here_half, there_half = (here**2).sum(1) / 2, (there**2).sum(1) / 2
-    nearest, ratios = np.zeros(len(here), int), np.zeros(len(here))
+    nearest, ratios = np.zeros(len(here), int), np.ones(len(here))
     for start in range(0, len(here), CHUNK):
-        chunk = slice(start, start + CHUNK)
-        closeness = here[chunk] @ there.T
-        closeness -= there_half
-        if expected is not None:
-            far = ~(cdist(expected[chunk], other.xy, "sqeuclidean") < SEARCH_RADIUS_PX**2)
-            closeness = np.where(far, here_half[chunk, None] - UNRELATED_DISTANCE**2 / 2, closeness)
-        rows = np.arange(len(closeness))
-        nearest[chunk] = closeness.argmax(1)
-        best = here_half[chunk] - closeness[rows, nearest[chunk]]
-        closeness[rows, nearest[chunk]] = -np.inf
-        ratios[chunk] = (best + 1e-5) / (here_half[chunk] - closeness.max(1) + 1e-5)
+        chunk, among = slice(start, start + CHUNK), np.arange(len(there))
+        if expected is None:
+            closeness = here[chunk] @ there.T
+            closeness -= there_half
+        else:
+            left, right = expected[chunk, 0][[0, -1]] + (-SEARCH_RADIUS_PX, SEARCH_RADIUS_PX)
+            if len(among := among[(other.xy[:, 0] > left) & (other.xy[:, 0] < right)]) < 2:
+                continue
+            near = cdist(expected[chunk], other.xy[among], "sqeuclidean") < SEARCH_RADIUS_PX**2
+            unrelated = here_half[chunk, None] - UNRELATED_DISTANCE**2 / 2
+            closeness = np.where(near, here[chunk] @ there[among].T - there_half[among], unrelated)
+        rows, columns = np.arange(len(closeness)), closeness.argmax(1)
+        best = here_half[chunk] - closeness[rows, columns]
+        closeness[rows, columns] = -np.inf
+        nearest[chunk], ratios[chunk] = among[columns], (best + 1e-5) / (here_half[chunk] - closeness.max(1) + 1e-5)
     rows = np.argsort(ratios)[: np.count_nonzero(ratios < MAX_DISTANCE_RATIO**2)]
     rows = rows[np.sort(np.unique(nearest[rows], return_index=True)[1])]
     return _with_agreeing_neighbours(one, other, np.column_stack([sought[rows], nearest[rows]]))

@@ -11,7 +11,7 @@ from houselayout.geometry.arrays import Floats, Ints, Mask
 
 DRAWS = 48  # random solutions, whose spread stands in for the covariance
 ROBUST_SIGMAS = 4.0
-CURVATURE = 0.15  # share of a doubt that may go any way, since the graph is only nearly linear
+CURVATURE = 0.1  # share of a doubt that may go any way, since the graph is only nearly linear
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class PoseGraph:
         """Fit the poses to the links. Returns (7 n, DRAWS) changes that fit them about as well."""
         for _ in range(steps):
             residuals = self.residuals(links)
-            misfit = (lengths(residuals) / links.sigmas).max(1, keepdims=True)
+            misfit = np.linalg.norm(lengths(residuals) / links.sigmas, axis=1, keepdims=True)
             weights = np.repeat(1 / links.sigmas / np.sqrt(1 + misfit / ROBUST_SIGMAS), (3, 3, 1), axis=1).ravel()
             jacobian = sparse.diags_array(weights) @ self._jacobian(links)
             normal = (jacobian.T @ jacobian + 1e-4 * sparse.eye_array(jacobian.shape[1])).tocsc()
@@ -94,6 +94,11 @@ class PoseGraph:
             if np.abs(step).max() < 0.02:
                 break
         return np.asarray(factors.solve(jacobian.T @ np.random.default_rng(0).normal(size=(len(weights), DRAWS))))
+
+    def strain(self, links: Links) -> float:
+        """What `solve` makes least: for small misfits, the sum of their squares in standard deviations."""
+        misfit = np.linalg.norm(lengths(self.residuals(links)) / links.sigmas, axis=1) / ROBUST_SIGMAS
+        return 2 * ROBUST_SIGMAS**2 * float((misfit - np.log1p(misfit)).sum())
 
     def judge(self, links: Links, draws: Floats) -> tuple[Floats, Floats]:
         """(e,) each link's misfit in standard deviations, and (e, 3) the graph's own doubts between its ends.

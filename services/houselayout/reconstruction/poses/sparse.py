@@ -65,6 +65,9 @@ class SparseModel:
         centres, motions = np.zeros((count, 3)), np.zeros((count, 2, 3))
         return SparseModel(rotations, centres, np.full(count, -1), lens_of, lenses, points, tracks, motions)
 
+    def together(self, first: int, second: int) -> bool:
+        return bool(self.piece[first] == self.piece[second] >= 0)
+
     def rays(self, picture: Ints | int, xy: Floats) -> Floats:
         """(o, 3) in the camera's axes, with z = 1."""
         lens = self.lenses[self.lens_of[picture]].reshape(-1, 6)

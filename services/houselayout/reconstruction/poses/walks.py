@@ -60,9 +60,7 @@ def pose_walks(keyframes: Keyframes, loose: Sequence[Frame], progress: Progress)
 
 def _neighbour_matches(model: SparseModel, features: Sequence[Features], progress: Progress) -> Matches:
     rows = [row for row, each in enumerate(features) if len(each.xy) and model.piece[row] >= 0]
-    pairs = [
-        pair for gap in (1, 2) for pair in zip(rows, rows[gap:], strict=False) if np.ptp(model.piece[[*pair]]) == 0
-    ]
+    pairs = [pair for gap in (1, 2) for pair in zip(rows, rows[gap:], strict=False) if model.together(*pair)]
 
     def matched(pair: tuple[int, int]) -> Ints:
         one, other = features[pair[0]], features[pair[1]]

@@ -1,8 +1,10 @@
 """Multi-view stereo over a whole capture."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import lru_cache
+from itertools import chain
+from threading import Lock
 
 import cv2
 import numpy as np
@@ -21,9 +23,10 @@ from houselayout.reconstruction.stereo.eyes import eye_of, pinhole, undistorted
 from houselayout.reconstruction.stereo.overruling import nearest_views_only
 from houselayout.reconstruction.stereo.partners import Partners
 from houselayout.reconstruction.stereo.plain import with_planes
-from houselayout.reconstruction.stereo.sweep import estimate_depth
+from houselayout.reconstruction.stereo.sweep import Sweep, estimate_depths
 
 CACHED_EYES = 600
+SWEEPS_AT_ONCE = {"cpu": 1, "cuda": 8}
 RELATIVE_NOISE = 0.015
 MAX_DEPTH_M = 8.0
 
@@ -34,38 +37,45 @@ def best_device() -> torch.device:
 
 def matched_depths(posed: Posed, partners: Sequence[Partners], progress: Progress) -> list[DepthMap]:
     """One for each of `partners`, where the pictures have texture and other views agree."""
-    eye = lru_cache(CACHED_EYES)(lambda shot: eye_of(posed.shots[shot]))
+    device, eye = best_device(), lru_cache(CACHED_EYES)(lambda shot: eye_of(posed.shots[shot]))
+    size = SWEEPS_AT_ONCE[device.type]
+    batches = [partners[start : start + size] for start in range(0, len(partners), size)]
 
-    def swept(each: Partners) -> DepthMap:
-        sources = [eye(shot) for shot in each.sources]
-        depth, shown = estimate_depth(eye(each.shot), sources, each.max_nearness, best_device())
-        return DepthMap(depth * shown, eye(each.shot).projection)
+    def swept(batch: Sequence[Partners]) -> list[DepthMap]:
+        sweeps = [Sweep(eye(each.shot), [eye(shot) for shot in each.sources], each.max_nearness) for each in batch]
+        with turn:
+            found = zip(sweeps, estimate_depths(sweeps, device), strict=True)
+        return [DepthMap(depth * shown, sweep.reference.projection) for sweep, (depth, shown) in found]
 
-    with one_thread_each():
-        maps = list(in_parallel(swept, partners, "matching pictures", part(progress, 0, 0.9)))
+    with _sharing(device) as turn:
+        maps = list(chain(*in_parallel(swept, batches, "matching pictures", part(progress, 0, 0.9))))
     return cross_checked(maps, maps, partners, 1, part(progress, 0.9, 1))
 
 
 def cross_checked(
     maps: Sequence[DepthMap], against: Sequence[DepthMap], partners: Sequence[Partners], least: int, progress: Progress
 ) -> list[DepthMap]:
-    of_shot = {each.shot: view for each, view in zip(partners, against, strict=True)}
+    device, of_shot = best_device(), {each.shot: view for each, view in zip(partners, against, strict=True)}
 
     def checked(row: int) -> DepthMap:
         witnesses = [of_shot[shot] for shot in partners[row].witnesses]
-        return DepthMap(confirmed(maps[row], witnesses, least, best_device()), maps[row].projection)
+        with turn:
+            return DepthMap(confirmed(maps[row], witnesses, least, device), maps[row].projection)
 
-    with one_thread_each():
+    with _sharing(device) as turn:
         return list(in_parallel(checked, range(len(maps)), "checking depth", progress))
 
 
 @contextmanager
-def one_thread_each() -> Iterator[None]:
-    """Views are worked on side by side; their tensors are too small to share out."""
+def _sharing(device: torch.device) -> Iterator[AbstractContextManager[object]]:
+    """Views are worked on side by side, on one core each: their tensors are too small to share out.
+
+    At a GPU they take turns. Its calls are so short that threads would spend their time passing the interpreter round.
+    """
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
-        yield
+        yield Lock() if device.type == "cuda" else nullcontext()
     finally:
         torch.set_num_threads(threads)
 

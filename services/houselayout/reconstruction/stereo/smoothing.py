@@ -1,10 +1,12 @@
 """Smoothing of cost volumes, on any device."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
-import torch
 from torch import Tensor
 from torch.nn import functional
+
+_NEVER = 1e6  # the cost of padding, which no way takes
 
 
 def box(stack: Tensor, radius: int) -> Tensor:
@@ -20,22 +22,24 @@ def box(stack: Tensor, radius: int) -> Tensor:
     return total.div_(side**2)
 
 
-def semi_global(costs: Tensor, step_penalty: float, jump_penalty: float) -> Tensor:
-    """(d, h, w) plus the cheapest way to each pixel from the four sides (Hirschmueller's semi-global matching)."""
-    down = _both_ways(costs.permute(1, 0, 2), step_penalty, jump_penalty)
-    across = _both_ways(costs.permute(2, 0, 1), step_penalty, jump_penalty)
-    return down.permute(1, 0, 2) + across.permute(1, 2, 0)
+def semi_global(volumes: Sequence[Tensor], step_penalty: float, jump_penalty: float) -> list[Tensor]:
+    """Each (d, h, w) plus the cheapest way to each pixel from the four sides (Hirschmueller's semi-global matching)."""
+    downs = _both_ways([costs.permute(1, 0, 2) for costs in volumes], step_penalty, jump_penalty)
+    acrosses = _both_ways([costs.permute(2, 0, 1) for costs in volumes], step_penalty, jump_penalty)
+    return [down.permute(1, 0, 2) + across.permute(1, 2, 0) for down, across in zip(downs, acrosses, strict=True)]
 
 
-def _both_ways(lines: Tensor, step_penalty: float, jump_penalty: float) -> Tensor:
-    """(n, d, m), along the first axis."""
-    totals = torch.cat([lines, lines.flip(0)], dim=2)
-    rows = totals.unbind()
-    for last, row in pairwise(rows):
+def _both_ways(volumes: Sequence[Tensor], step_penalty: float, jump_penalty: float) -> list[Tensor]:
+    """Each (n, d, m), along the first axis. They lie side by side, since a GPU takes as long over one as over all."""
+    ways = [way for lines in volumes for way in (lines, lines.flip(0))]
+    lengths, planes, widths = zip(*(way.shape for way in ways), strict=True)
+    totals = ways[0].new_full((max(lengths), max(planes), sum(widths)), _NEVER)
+    lanes = totals.split_with_sizes(widths, dim=2)
+    ways = [lane[: way.shape[0], : way.shape[1]].copy_(way) for lane, way in zip(lanes, ways, strict=True)]
+    for last, row in pairwise(totals.unbind()):
         best = (last - last.amin(0)).clamp_(max=jump_penalty)
         stepped = best + step_penalty
         best[1:].clamp_(max=stepped[:-1])
         best[:-1].clamp_(max=stepped[1:])
         row += best
-    forward, backward = totals.chunk(2, dim=2)
-    return forward + backward.flip(0)
+    return [forward + backward.flip(0) for forward, backward in zip(ways[::2], ways[1::2], strict=True)]

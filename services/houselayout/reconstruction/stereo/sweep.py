@@ -1,9 +1,9 @@
 """One picture's depth from a few others: a coarse plane sweep, then a fine search about its surface.
 
-Only torch and numpy are used, and nothing depends on the device. Nearness is inverse depth.
+Only torch and numpy are used, and the steps are the same on any device. Nearness is inverse depth.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +16,7 @@ from houselayout.reconstruction.stereo.smoothing import box, semi_global
 
 PLANES = (48, 160)  # the fewest and the most; wide baselines need more
 PLANE_STEP_PX = 1.2
-PLANES_AT_ONCE = 8  # keeps a CPU's work in its cache
+PLANES_AT_ONCE = {"cpu": 8, "cuda": PLANES[1]}  # a CPU wants its work in its cache, and a GPU wants few calls
 MAX_DIFFERENCE = 1.2  # in local standard deviations; more is an occlusion or a wrong depth, however much more
 UNSEEN_COST = 0.6
 STEP_PENALTY, JUMP_PENALTY = 0.2, 2.5
@@ -38,19 +38,38 @@ class Eye:
     projection: NDArray[np.float64]  # (4, 4) world to (x z, y z, z, 1), with x and y from -1 to 1 across the picture
 
 
-def estimate_depth(
-    reference: Eye, sources: Sequence[Eye], max_nearness: float, device: torch.device
-) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
-    """Depth at the fine size, and where the pictures themselves show it."""
-    coarse = _Matcher(reference, reference.coarse, [(eye, eye.coarse) for eye in sources], device)
-    count = int(np.clip(coarse.travel() * max_nearness / PLANE_STEP_PX, *PLANES))
-    step = max_nearness / count
-    planes = (torch.arange(count, device=device) + 0.5)[:, None, None] * step
-    costs = torch.cat([box(coarse.costs(some), 1) for some in torch.split(planes, PLANES_AT_ONCE)])
-    index = _lowest(semi_global(costs, STEP_PENALTY, JUMP_PENALTY))[0]
-    nearness = functional.interpolate((index[None, None] + 0.5) * step, reference.fine.shape, mode="bilinear")[0, 0]
+@dataclass(frozen=True)
+class Sweep:
+    reference: Eye
+    sources: Sequence[Eye]
+    max_nearness: float
 
-    fine = _Matcher(reference, reference.fine, [(eye, eye.fine) for eye in sources], device)
+
+Estimated = tuple[NDArray[np.float32], NDArray[np.bool_]]  # depth at the fine size, and where the pictures show it
+
+
+def estimate_depths(sweeps: Sequence[Sweep], device: torch.device) -> list[Estimated]:
+    """Each comes out as it would alone."""
+    totals = semi_global([_plane_costs(sweep, device) for sweep in sweeps], STEP_PENALTY, JUMP_PENALTY)
+    return [_refined(sweep, total) for sweep, total in zip(sweeps, totals, strict=True)]
+
+
+def estimate_depth(reference: Eye, sources: Sequence[Eye], max_nearness: float, device: torch.device) -> Estimated:
+    return estimate_depths([Sweep(reference, sources, max_nearness)], device)[0]
+
+
+def _plane_costs(sweep: Sweep, device: torch.device) -> Tensor:
+    """(d, h, w) at the coarse size, for planes at even steps of nearness."""
+    coarse = _Matcher(sweep, lambda eye: eye.coarse, device)
+    count = int(np.clip(coarse.travel() * sweep.max_nearness / PLANE_STEP_PX, *PLANES))
+    planes = (torch.arange(count, device=device) + 0.5)[:, None, None] * (sweep.max_nearness / count)
+    return torch.cat([box(coarse.costs(some), 1) for some in torch.split(planes, PLANES_AT_ONCE[device.type])])
+
+
+def _refined(sweep: Sweep, costs: Tensor) -> Estimated:
+    device, step = costs.device, sweep.max_nearness / len(costs)
+    fine, index = _Matcher(sweep, lambda eye: eye.fine, device), _lowest(costs)[0]
+    nearness = functional.interpolate((index[None, None] + 0.5) * step, fine.picture.shape, mode="bilinear")[0, 0]
     for reach, size in FINE_SEARCHES:
         nearness = _smoothed(nearness, step)
         offsets = torch.arange(-reach, reach + 1, device=device)[:, None, None] * size * step
@@ -61,20 +80,15 @@ def estimate_depth(
 
 
 class _Matcher:
-    def __init__(
-        self,
-        reference: Eye,
-        picture: NDArray[np.float32],
-        sources: list[tuple[Eye, NDArray[np.float32]]],
-        device: torch.device,
-    ) -> None:
-        self.picture = torch.as_tensor(picture, device=device)
-        rays = pixel_rays(picture.shape, device)
+    def __init__(self, sweep: Sweep, picture_of: Callable[[Eye], NDArray[np.float32]], device: torch.device) -> None:
+        self.picture = torch.as_tensor(picture_of(sweep.reference), device=device)
+        rays = pixel_rays(self.picture.shape, device)
         self.sources = []
-        for eye, other in sources:
-            relative = torch.as_tensor(eye.projection @ np.linalg.inv(reference.projection), device=device).float()
-            far = torch.einsum("ij,jhw->ihw", relative[:3, :3], rays)
-            self.sources.append((torch.as_tensor(other, device=device) + _LIFT, far, relative[:3, 3].tolist()))
+        for eye in sweep.sources:
+            relative = (eye.projection @ np.linalg.inv(sweep.reference.projection)).astype(np.float32)
+            far = torch.einsum("ij,jhw->ihw", torch.as_tensor(relative[:3, :3], device=device), rays)
+            lifted = torch.as_tensor(picture_of(eye), device=device) + _LIFT
+            self.sources.append((lifted, far, relative[:3, 3].tolist()))
 
     def warped(self, nearness: Tensor) -> list[Tensor]:
         """Each source as it would look from the reference, for (d, h, w) or (d, 1, 1) nearness; lifted."""

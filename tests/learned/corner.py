@@ -28,10 +28,6 @@ def corner_views(lens=None):
     return shots, depths
 
 
-def distance_to_corner(points):
-    return np.abs(points).min(axis=1)
-
-
 def dense_gsplat(monkeypatch):
     """gsplat's own `rasterization` still runs, and checks its arguments, on top of these."""
     from gsplat import rendering

@@ -13,11 +13,13 @@ from houselayout.model.progress import silent
 from houselayout.model.scan import Sightlines
 from houselayout.model.views import Camera
 from houselayout.reconstruction.learned.weights import ModelUnavailable
+from houselayout.reconstruction.samples import Samples
 from houselayout.reconstruction.splats import folders, losses, poisson, refining
 from houselayout.reconstruction.splats.parts import split
 from houselayout.reconstruction.splats.process import train_in_process
+from houselayout.reconstruction.stereo.agreement import DepthMap
 from houselayout.simulation.rendering import pinhole
-from tests.learned.corner import corner_views, dense_gsplat, distance_to_corner
+from tests.learned.corner import corner_views, dense_gsplat
 
 TERMS = ("colour", "depth", "normal", "smoothness", "flatness")
 
@@ -72,7 +74,8 @@ def test_the_real_trainer_lowers_each_loss_and_moves_depth_toward_the_truth(corn
     solid = rendered[..., 0] > 0
     assert solid.mean() > 0.5
     assert np.median(np.abs(rendered[..., 0] - truths[0])[solid]) < 0.15
-    assert (rendered[solid, 3] < 0).mean() > 0.9
+    normals = trainer.pipeline.model.get_outputs_for_camera(trainer.pipeline.datamanager.train_cameras[:1])["normals"]
+    assert (normals.numpy()[solid, 2] < 0).mean() > 0.9
 
 
 def test_splats_are_added_up_to_the_limit_only(corner):
@@ -133,38 +136,43 @@ class Renderer:
         if max_splats > self.fits:
             raise ModelUnavailable("it stopped with torch.OutOfMemoryError: CUDA out of memory.")
         for frame in json.loads((folder / "transforms.json").read_text())["frames"]:
-            depth = torch.tensor(np.load(folder / frame["depth_file_path"]) / 1000)[..., None]
-            matrix = torch.tensor([[frame["fl_x"], 0, frame["cx"]], [0, frame["fl_y"], frame["cy"]], [0, 0, 1]])
-            rendered = torch.cat([depth * self.factor, losses.normals_of_depth(depth, matrix)], dim=-1)
-            np.save(folders.rendering_file(folder / frame["file_path"]), rendered.numpy())
+            depth = np.load(folder / frame["depth_file_path"])[..., None] / 1000
+            np.save(folders.rendering_file(folder / frame["file_path"]), depth * self.factor)
 
 
 def refined(train):
-    """The corner, in units of half a metre, with noisy samples."""
-    from houselayout.reconstruction.samples import Samples
-    from houselayout.reconstruction.stereo.agreement import DepthMap
-
+    """Of the corner, in units of half a metre: each pixel's depth over what it was."""
     shots, truths = corner_views(pinhole(128, 96))
     shots = [replace(s, camera=Camera("", s.camera.intrinsics, scaled_poses(s.camera.pose, 2))) for s in shots]
     maps = [DepthMap(2 * truth, np.eye(4)) for truth in truths]
-    a, b = np.mgrid[0.1:0.7:0.03, 0.1:0.7:0.03].reshape(2, -1)
-    points = np.c_[a, b, np.random.default_rng(0).normal(0, 0.02, len(a))]
-    points = np.vstack([points, [[9, 9, 0]]])
-    samples = Samples(2 * points, np.tile([0.0, 0, 1], (len(points), 1)), True, 0.06, 0.04)
-    samples = replace(samples, sightlines=Sightlines(samples.points + 1, samples.points))
-    return refining.refine(train, shots, maps, maps, samples, 0.5, silent)
+    found = refining.rendered_depths(train, shots, maps, maps, 0.5, silent)
+    return np.array([after.depth / before.depth for after, before in zip(found, maps, strict=True)])
 
 
 def test_refining_trains_in_parts_retries_smaller_and_keeps_the_unit(monkeypatch):
     monkeypatch.setattr(refining, "VIEWS_PER_PART", 2)
     monkeypatch.setattr(refining, "gpu_memory_gib", lambda: 24)
-    train = Renderer(fits=2_000_000)
-    samples = refined(train)
-    points = samples.points / 2
+    train = Renderer(factor=1.02, fits=2_000_000)
+    np.testing.assert_allclose(refined(train), 1.02, rtol=1e-5)
     assert train.sizes == [3_000_000, 1_500_000, 1_500_000]
-    assert np.median(distance_to_corner(points)) < 0.003  # from 0.013
-    assert np.isclose(points, [9, 9, 0]).all(axis=1).any()  # what the splats did not see stays
-    assert not cKDTree(samples.points).query(samples.sightlines.ends)[0].any()  # carving keeps only these
+
+
+def test_where_the_splats_are_wrong_the_depth_stays():
+    factor = np.full((96, 128, 1), 1.01)
+    factor[:, :20] = 1.2
+    ratios = refined(Renderer(factor))
+    assert (ratios[..., :20] == 1).all()
+    np.testing.assert_allclose(ratios[..., 30:], 1.01, rtol=1e-5)
+
+
+def test_the_poisson_surface_flattens_samples_and_their_sightlines_follow():
+    a, b = np.mgrid[0.1:1.3:0.03, 0.1:1.3:0.03].reshape(2, -1)
+    points = 2 * np.c_[a, b, np.random.default_rng(0).normal(0, 0.01, len(a))]  # in units of half a metre
+    samples = Samples(points, np.tile([0.0, 0, 1], (len(a), 1)), True, 0.06, 0.02, Sightlines(points + 1, points))
+    moved = refining.on_poisson_surface(samples, 0.5)
+    assert moved.points[:, 2].std() < 0.7 * points[:, 2].std()
+    assert np.array_equal(moved.points[:, :2], points[:, :2])
+    assert np.array_equal(moved.sightlines.ends, moved.points)  # carving keeps only those that end on a point
 
 
 def test_splats_that_disagree_with_stereo_are_not_kept():

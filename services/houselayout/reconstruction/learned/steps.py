@@ -50,12 +50,14 @@ def with_models(
                 engines.depth, posed, partners, matched, labels, up, part(progress, 0.25, 0.5)
             )
             depths = filled(overruled(depths, matched, guessed), guessed)
-    samples = fused(posed, partners, depths, metres_per_unit)
+    samples = None
     if engines.splats:
-        from houselayout.reconstruction.splats.refining import refine
+        from houselayout.reconstruction.splats.refining import on_poisson_surface, rendered_depths
 
         torch.cuda.empty_cache()  # training has a process of its own
         with engines.attempting("splats"):
-            samples = refine(engines.splats, shots, matched, depths, samples, metres_per_unit, part(progress, 0.5, 1))
+            rendered = rendered_depths(engines.splats, shots, matched, depths, metres_per_unit, part(progress, 0.5, 1))
+            samples = on_poisson_surface(fused(posed, partners, rendered, metres_per_unit), metres_per_unit)
+    samples = samples or fused(posed, partners, depths, metres_per_unit)
     votes = cast_votes(shots, labels, (depths[row].depth for row in labels)) if labels else NO_VOTES
     return Learned(depths, samples, votes, scale)

@@ -43,7 +43,7 @@ def write_part(folder: Path, shots: Sequence[Shot], depths: Sequence[Floats], ma
 
 
 def read_rendering(folder: Path, index: int) -> Floats:
-    """(h, w, 4) depth, 0 where the splats are not solid, and normals in the camera's axes."""
+    """(h, w, 1) depth, 0 where the splats are not solid."""
     return np.asarray(np.load(rendering_file(_picture_file(folder, index))))
 
 

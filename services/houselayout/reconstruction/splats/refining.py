@@ -11,22 +11,18 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from houselayout.geometry.arrays import Floats, Mask
-from houselayout.geometry.transforms import affine, transform_points, transform_poses, unit
-from houselayout.geometry.voxels import facing_sides, sorted_groups, voxel_keys
+from houselayout.geometry.transforms import affine, transform_poses
 from houselayout.model.progress import Progress
 from houselayout.reconstruction.learned.engines import SplatTrainer
 from houselayout.reconstruction.learned.memory import Ladder
 from houselayout.reconstruction.learned.settings import gpu_memory_gib
 from houselayout.reconstruction.learned.weights import ModelUnavailable
-from houselayout.reconstruction.meshes import sample_mesh
 from houselayout.reconstruction.poses.posed import Shot
-from houselayout.reconstruction.rgbd.pixels import pixel_rays
 from houselayout.reconstruction.samples import Samples
 from houselayout.reconstruction.splats.folders import read_rendering, write_part
 from houselayout.reconstruction.splats.parts import split
 from houselayout.reconstruction.splats.poisson import poisson_surface
 from houselayout.reconstruction.stereo.agreement import DepthMap
-from houselayout.reconstruction.stereo.eyes import pinhole
 
 VIEWS_PER_PART = 250
 SPLATS_PER_GIB = 125_000
@@ -35,38 +31,44 @@ SHRINKING = (1, 2, 4)  # after running out of memory
 SAME_DEPTH = 0.03  # as a fraction
 NEARBY_PX = 15
 MIN_AGREEING_SHARE = 0.7  # of the stereo points: nearby, in a picture, and in the whole
-POINT_SPACING_M = 0.02
 SAME_SURFACE_M = 0.06
 
 
-def refine(
+def rendered_depths(
     train: SplatTrainer,
     shots: Sequence[Shot],
     matched: Sequence[DepthMap],
     depths: Sequence[DepthMap],
-    samples: Samples,
     metres_per_unit: float,
     progress: Progress,
-) -> Samples:
-    """The samples, replaced by the splats' surface wherever that agrees with the stereo points."""
+) -> list[DepthMap]:
+    """The depths, replaced by the splats' wherever those agree with the stereo points."""
     middle = np.median([shot.camera.pose[:3, 3] for shot in shots], axis=0)
     to_metres = affine(metres_per_unit * np.eye(3), -metres_per_unit * middle)
     shots = [replace(s, camera=replace(s.camera, pose=transform_poses(to_metres, s.camera.pose))) for s in shots]
-    found, agreeing = [], 0
-    for row, rendered in _renderings(train, shots, [view.depth * metres_per_unit for view in depths], progress):
-        stereo = matched[row].depth * metres_per_unit
-        rendered = np.asarray(cv2.resize(rendered, stereo.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT), float)
-        trusted = _trusted(rendered[..., 0], stereo, depths[row].depth * metres_per_unit)
+    refined, agreeing = list(depths), 0
+    for row, metres in _renderings(train, shots, [view.depth * metres_per_unit for view in depths], progress):
+        prior = depths[row].depth
+        depth = cv2.resize(metres, prior.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT) / metres_per_unit
+        trusted = _trusted(depth, matched[row].depth, prior)
         agreeing += bool(trusted.any())
-        found.append(_merged(_points_of(shots[row], rendered, trusted & rendered[..., 1:].any(axis=2))))
+        refined[row] = replace(depths[row], depth=np.where(trusted, depth, prior).astype(np.float32))
     if agreeing < MIN_AGREEING_SHARE * len(shots):
         raise ModelUnavailable("they disagree with the stereo points")
-    progress("meshing splats", 0.9)
-    cloud = _merged(np.concatenate(found))
-    surface = sample_mesh(*poisson_surface(cloud[:, :3], unit(cloud[:, 3:])), samples.spacing * metres_per_unit)
-    return _overlaid(
-        samples, transform_points(np.linalg.inv(to_metres), surface.points), surface.normals, metres_per_unit
-    )
+    return refined
+
+
+def on_poisson_surface(samples: Samples, metres_per_unit: float) -> Samples:
+    """Each is moved onto it, and keeps its normal: those of the surface's small triangles are much noisier."""
+    metres = (samples.points - samples.points.mean(axis=0)) * metres_per_unit
+    vertices, triangles = poisson_surface(metres, samples.normals)
+    centres = vertices[triangles].mean(axis=1)
+    gaps, nearest = cKDTree(centres).query(metres)
+    rises = ((centres[nearest] - metres) * samples.normals).sum(axis=1) * (gaps < SAME_SURFACE_M)
+    points = samples.points + rises[:, None] * samples.normals / metres_per_unit
+    if lines := samples.sightlines:  # each must still end on a point, or carving drops it
+        lines = replace(lines, ends=points[cKDTree(samples.points).query(lines.ends)[1]])
+    return replace(samples, points=points, sightlines=lines)
 
 
 def _renderings(
@@ -81,7 +83,7 @@ def _renderings(
         train(folder, max_splats)
 
     for done, rows in enumerate(parts):
-        progress("training splats", 0.9 * done / len(parts))
+        progress("training splats", done / len(parts))
         with tempfile.TemporaryDirectory(prefix="houselayout-splats-") as folder:
             ladder.run(partial(trained, Path(folder), rows.tolist()))
             yield from ((row, read_rendering(Path(folder), index)) for index, row in enumerate(rows.tolist()))
@@ -96,29 +98,3 @@ def _trusted(depth: Floats, stereo: Floats, prior: Floats) -> Mask:
     return np.asarray(
         (right_around + 1e-4 > MIN_AGREEING_SHARE * around) & (np.abs(depth - prior) < 2 * SAME_DEPTH * prior)
     )
-
-
-def _points_of(shot: Shot, rendered: Floats, trusted: Mask) -> Floats:
-    """(n, 6) places and normals."""
-    pose, lens = shot.camera.pose, pinhole(shot.camera).intrinsics.resized(*trusted.shape[::-1])
-    points = transform_points(pose, pixel_rays(lens)[trusted] * rendered[trusted][:, :1])
-    return np.asarray(np.c_[points, rendered[trusted][:, 1:] @ pose[:3, :3].T], np.float32)
-
-
-def _merged(cloud: Floats) -> Floats:
-    if not len(cloud):
-        return cloud
-    order, starts = sorted_groups(voxel_keys(cloud[:, :3], POINT_SPACING_M) << 3 | facing_sides(cloud[:, 3:]))
-    return np.asarray(np.add.reduceat(cloud[order], starts) / np.diff(starts, append=len(cloud))[:, None], np.float32)
-
-
-def _overlaid(samples: Samples, points: Floats, normals: Floats, metres_per_unit: float) -> Samples:
-    """The new surface refines the old. It adds none that fusion threw out, and where it has none the old one stays."""
-    reach = SAME_SURFACE_M / metres_per_unit
-    new = np.isfinite(cKDTree(samples.points).query(points, distance_upper_bound=reach)[0])
-    points, normals = points[new], normals[new]
-    old = np.isinf(cKDTree(points).query(samples.points, distance_upper_bound=reach)[0])
-    points, normals = np.concatenate([points, samples.points[old]]), np.concatenate([normals, samples.normals[old]])
-    if lines := samples.sightlines:  # each must still end on a point, or carving drops it
-        lines = replace(lines, ends=points[cKDTree(points).query(lines.ends)[1]])
-    return replace(samples, points=points, normals=normals, sightlines=lines)

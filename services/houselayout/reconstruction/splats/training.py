@@ -32,7 +32,7 @@ def render_views(trainer: Any) -> None:
     for index, picture in enumerate(frames.image_filenames):
         outputs = pipeline.model.get_outputs_for_camera(frames.cameras[index : index + 1])
         depth = outputs["depth"] * (outputs["accumulation"] > SOLID_ALPHA)
-        np.save(rendering_file(picture), torch.cat([depth, outputs["normals"]], dim=-1).cpu().numpy())
+        np.save(rendering_file(picture), depth.cpu().numpy())
 
 
 def main(folder: Path, max_splats: int) -> None:

@@ -49,10 +49,11 @@ def rendered_depths(
     refined, agreeing = list(depths), 0
     for row, metres in _renderings(train, shots, [view.depth * metres_per_unit for view in depths], progress):
         prior = depths[row].depth
-        depth = cv2.resize(metres, prior.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT) / metres_per_unit
+        resized = cv2.resize(metres, prior.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+        depth = np.asarray(resized / metres_per_unit, np.float32)
         trusted = _trusted(depth, matched[row].depth, prior)
         agreeing += bool(trusted.any())
-        refined[row] = replace(depths[row], depth=np.where(trusted, depth, prior).astype(np.float32))
+        refined[row] = replace(depths[row], depth=np.where(trusted, depth, prior))
     if agreeing < MIN_AGREEING_SHARE * len(shots):
         raise ModelUnavailable("they disagree with the stereo points")
     return refined

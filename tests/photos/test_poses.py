@@ -1,6 +1,7 @@
 """The solvers, on made-up cameras and points."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -11,11 +12,13 @@ from houselayout.reconstruction.poses import adjustment
 from houselayout.reconstruction.poses.adjustment import adjust
 from houselayout.reconstruction.poses.bridges import BRIDGE, FIRM
 from houselayout.reconstruction.poses.closing import close_loops
+from houselayout.reconstruction.poses.description import describe_picture
 from houselayout.reconstruction.poses.features import describe, verified_matches
 from houselayout.reconstruction.poses.lookalikes import without_patterns
 from houselayout.reconstruction.poses.loops import SIGMAS, Loop
 from houselayout.reconstruction.poses.panoramas import wraps_around
 from houselayout.reconstruction.poses.pose_graph import Links, PoseGraph
+from houselayout.reconstruction.poses.shortcuts import find_shortcuts
 from houselayout.reconstruction.poses.sparse import SparseModel, Tracks
 
 LENS = np.array([500, -0.04, 3, -5, 0, 0.15])
@@ -125,6 +128,17 @@ def test_separate_walks_are_joined_but_never_by_a_flat_pattern(relief, joined):
 
 def test_a_wide_photo_is_no_panorama(film):
     assert not wraps_around(film.image(5)[60:300])
+
+
+def test_a_poster_that_hangs_in_two_places_does_not_join_them(film):
+    pictures = [film.image(index).copy() for index in range(0, 32, 2)]
+    poster = cv2.resize(np.random.default_rng(0).integers(255, size=(20, 20, 3), dtype=np.uint8), (160, 160))
+    pictures[0][100:260, 160:320] = pictures[-1][110:270, 150:310] = poster
+    described = [describe_picture(picture, 800) for picture in pictures]
+    pairs = [*pairwise(range(len(pictures))), (0, len(pictures) - 1)]
+    matches = {pair: verified_matches(*(described[end].features for end in pair)) for pair in pairs}
+    assert min(map(len, matches.values())) > 20
+    assert find_shortcuts(matches, described).tolist() == [False] * (len(pairs) - 1) + [True]
 
 
 def test_photos_that_share_only_a_pattern_are_not_paired(film):

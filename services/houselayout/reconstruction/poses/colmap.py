@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from houselayout.geometry.arrays import Ints
+from houselayout.geometry.arrays import Ints, Mask
 from houselayout.model.progress import Progress
 from houselayout.reconstruction.poses.features import Features
 from houselayout.reconstruction.poses.landmarks import Matches
@@ -21,11 +21,15 @@ def map_with_colmap(
     model: SparseModel,
     features: Sequence[Features],
     matches: Matches,
+    spare: Mask,
     panorama_of: Ints,
     scratch: Path,
     progress: Progress,
 ) -> tuple[SparseModel, Matches]:
-    """The model in pieces, the largest being 0, and the matches that their points bear out."""
+    """The model in pieces, the largest being 0, and the matches that their points bear out.
+
+    `spare` marks the pairs that are used only for pictures which the others leave out.
+    """
     if not matches:
         return model, {}
     starts = np.cumsum([0, *(len(each.xy) for each in features)])
@@ -42,6 +46,7 @@ def map_with_colmap(
             xy=xy,
             starts=starts,
             pairs=np.array(list(matches)),
+            spare=spare,
             matches=np.concatenate(list(matches.values())),
             match_counts=np.array([len(rows) for rows in matches.values()]),
         )

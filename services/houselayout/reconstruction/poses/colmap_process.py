@@ -34,12 +34,16 @@ def write_database(problem: Arrays, path: Path) -> list[int]:
             frame.add_data_id(pycolmap.data_t(_sensor(camera), image))
         for frame in frames.values():
             database.write_frame(frame)
-        matches = np.split(problem["matches"].astype(np.uint32), np.cumsum(problem["match_counts"])[:-1])
-        for (first, second), rows in zip(problem["pairs"] + 1, matches, strict=True):
-            geometry = pycolmap.TwoViewGeometry(config=pycolmap.TwoViewGeometryConfiguration.CALIBRATED)
-            geometry.inlier_matches = rows
-            database.write_two_view_geometry(first, second, geometry)
     return faces
+
+
+def write_pairs(problem: Arrays, wanted: Any, path: Path) -> None:
+    matches = np.split(problem["matches"].astype(np.uint32), np.cumsum(problem["match_counts"])[:-1])
+    with pycolmap.Database.open(path) as database, pycolmap.DatabaseTransaction(database):
+        for row in np.flatnonzero(wanted):
+            geometry = pycolmap.TwoViewGeometry(config=pycolmap.TwoViewGeometryConfiguration.CALIBRATED)
+            geometry.inlier_matches = matches[row]
+            database.write_two_view_geometry(*problem["pairs"][row] + 1, geometry)
 
 
 def _sensor(camera: int) -> Any:
@@ -115,11 +119,21 @@ def solution_of(problem: Arrays, models: list[Any]) -> Arrays:
 def main(folder: Path) -> None:
     pycolmap.logging.minloglevel, pycolmap.logging.logtostderr = 2, True
     problem = dict(np.load(folder / "problem.npz"))
-    options = mapper_options(write_database(problem, folder / "database.db"))
-    found = pycolmap.incremental_mapping(
-        folder / "database.db", folder, folder / "models", options, next_image_callback=lambda: print(flush=True)
-    )
-    models = sorted(found.values(), key=lambda model: -model.num_reg_images())
+    database = folder / "database.db"
+    options = mapper_options(write_database(problem, database))
+
+    def mapped(pairs: Any, start: Path | str = "") -> list[Any]:
+        write_pairs(problem, pairs, database)
+        found = pycolmap.incremental_mapping(
+            database, folder, folder / "models", options, start, next_image_callback=lambda: print(flush=True)
+        )
+        return sorted(found.values(), key=lambda model: -model.num_reg_images())
+
+    models = mapped(~problem["spare"])
+    inside = np.isin(problem["pairs"] + 1, list(models[0].reg_image_ids()) if models else []).all(1)
+    if models and (needed := problem["spare"] & ~inside).any():
+        models[0].write(folder)
+        models[0] = mapped(needed, folder)[0]
     np.savez(folder / "solution.npz", **solution_of(problem, models))
 
 

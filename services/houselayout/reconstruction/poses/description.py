@@ -2,15 +2,10 @@
 
 from dataclasses import dataclass
 
-import cv2
-import numpy as np
-
 from houselayout.geometry.arrays import Floats, Pixels
-from houselayout.reconstruction.pictures import shrunk
 from houselayout.reconstruction.poses.features import NO_FEATURES, Features, describe
 from houselayout.reconstruction.poses.lines import straight_edges
-
-THUMBNAIL_PX = 64
+from houselayout.reconstruction.poses.thumbnails import thumbnail_of
 
 
 @dataclass(frozen=True)
@@ -21,6 +16,5 @@ class Description:
 
 
 def describe_picture(picture: Pixels, feature_count: int) -> Description:
-    thumbnail = np.log(cv2.GaussianBlur(shrunk(picture, THUMBNAIL_PX), (3, 3), 0) + 20.0).astype(np.float32)
     features = describe(picture, feature_count) if feature_count else NO_FEATURES
-    return Description(features, straight_edges(picture), thumbnail)
+    return Description(features, straight_edges(picture), thumbnail_of(picture))

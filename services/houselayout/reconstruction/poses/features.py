@@ -104,9 +104,9 @@ def _with_agreeing_neighbours(one: Features, other: Features, pairs: Ints) -> In
     return np.asarray(pairs[agreeing.sum(1) >= MIN_AGREEING])
 
 
-def verified_matches(one: Features, other: Features) -> Ints:
+def verified_matches(one: Features, other: Features, count: int | None = None) -> Ints:
     """(m, 2) the matches that one rigid motion explains; none if they are too few to trust."""
-    pairs = match(one, other)
+    pairs = match(one, other, count)
     if len(pairs) < MIN_INLIERS:
         return pairs[:0]
     _, inliers = fit_fundamental(one.xy[pairs[:, 0]], other.xy[pairs[:, 1]], MAX_EPIPOLAR_PX, 300)

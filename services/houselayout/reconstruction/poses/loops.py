@@ -11,15 +11,14 @@ from houselayout.reconstruction.poses.landmarks import Matches, tracks_of
 from houselayout.reconstruction.poses.odometry import MAX_ERROR_PX, SETTLED_PARALLAX_RAD
 from houselayout.reconstruction.poses.pose_graph import Links, PoseGraph
 from houselayout.reconstruction.poses.resection import resect
-from houselayout.reconstruction.poses.sparse import SIDE_PX, SparseModel
+from houselayout.reconstruction.poses.sparse import SparseModel
+from houselayout.reconstruction.poses.thumbnails import colours_at, likeness
 
 TOLERANCE_PX = 4.0
 MIN_INLIERS = 12
 MIN_ZOOM_POINTS = 6
 SIGMAS = np.array([0.012, 0.02, 0.04])  # rotation, shift and zoom, for a loop with USUAL_INLIERS
 USUAL_INLIERS = 50
-MAX_COLOUR_DIFFERENCE = 0.22  # log of the ratio, in any channel
-UNKNOWN_LIKENESS = 0.7
 PLANE_THICKNESS = 0.04  # of the scene's depth
 
 
@@ -54,7 +53,7 @@ def places_of(
         landmarks = np.full((len(features[picture].xy), 3), np.nan)
         landmarks[rows[own]] = recognised[own]
         corners = corners[np.isfinite(followed[corners, 0])]
-        colours = _colours_at(thumbnails[picture], model.tracks.xy[corners])
+        colours = colours_at(thumbnails[picture], model.tracks.xy[corners])
         places.append(Place(features[picture], landmarks, followed[corners], colours, thumbnails[picture]))
     return places
 
@@ -86,7 +85,7 @@ def measure_loop(
         sigmas[2] = 0.7
     link = Links(np.array([[first, second]]), found.rotation[None], found.centre[None], np.array([zoom]), sigmas[None])
     there = model.project(second, (one.points - found.centre) @ found.rotation)
-    return Loop(link, pairs, _likeness(one.colours, other.thumbnail, there), _relief(points))
+    return Loop(link, pairs, likeness(one.colours, other.thumbnail, there), _relief(points))
 
 
 def _local_points(model: SparseModel, depths: Floats) -> Floats:
@@ -96,28 +95,6 @@ def _local_points(model: SparseModel, depths: Floats) -> Floats:
     unsure = (model.parallax(seen[rows]) < SETTLED_PARALLAX_RAD) | (model.errors(seen[rows]) > MAX_ERROR_PX)
     local[rows[unsure]] = np.nan
     return np.asarray(local)
-
-
-def _colours_at(thumbnail: Floats, xy: Floats) -> Floats:
-    """(p, 3) NaN outside the picture."""
-    size = np.array(thumbnail.shape[1::-1])
-    pixels = xy * size.max() / SIDE_PX + size / 2
-    x, y = np.clip(pixels, 0, size - 1).astype(int).T
-    return np.where(((pixels >= 0) & (pixels < size)).all(1, keepdims=True), thumbnail[y, x], np.nan)
-
-
-def _likeness(colours: Floats, thumbnail: Floats, there: Floats) -> float:
-    """The share of these colours that the thumbnail has at about these positions."""
-    nudges = SIDE_PX / max(thumbnail.shape) * np.array([[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1]])
-    theirs = np.array([_colours_at(thumbnail, there + nudge) for nudge in nudges])
-    inside = np.isfinite(theirs[..., 0]).all(0)
-    if inside.sum() < MIN_INLIERS:
-        return UNKNOWN_LIKENESS
-    ours, theirs = colours[inside], theirs[:, inside]
-    # Cameras change their exposure, white balance and contrast between visits.
-    differences = ours * np.clip((theirs[0].std() + 0.05) / (ours.std() + 0.05), 0.7, 1.4) - theirs
-    differences -= np.median(differences[0], axis=0)
-    return float((np.abs(differences).max(2).min(0) < MAX_COLOUR_DIFFERENCE).mean())
 
 
 def _relief(points: Floats) -> int:

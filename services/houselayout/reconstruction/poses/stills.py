@@ -19,6 +19,7 @@ from houselayout.reconstruction.poses.landmarks import Matches
 from houselayout.reconstruction.poses.lookalikes import without_patterns
 from houselayout.reconstruction.poses.posed import Posed, lenses_of
 from houselayout.reconstruction.poses.retrieval import best_pairs, likeness
+from houselayout.reconstruction.poses.shortcuts import find_shortcuts
 from houselayout.reconstruction.poses.sparse import SparseModel, Tracks
 
 ENGINE = "COLMAP with checked loops"
@@ -29,6 +30,8 @@ MIN_GLANCES_EACH = 30
 GLANCE_FEATURES = 500
 MIN_GLANCE_MATCHES = 4
 MATCHED = 10  # the best of those, matched in full
+WANTED_MATCHES = 200  # a pair that promises more is matched on fewer features; the mapper's time goes with them
+LEAST_FEATURES = 800
 MIN_PARTNERS = 5  # a picture left with fewer is matched in full with more
 MORE_MATCHED = 20
 
@@ -54,13 +57,14 @@ def pose_stills(frames: Sequence[Frame], panorama_of: Ints, scratch: Path, progr
             [(features[a].xy[m[:, 0]], features[b].xy[m[:, 1]]) for (a, b), m in own]
         )
     pairs = np.array(list(matches), int).reshape(-1, 2)
-    model, matches = map_with_colmap(model, features, matches, panorama_of, scratch, part(progress, 0.55, 0.85))
+    spare = find_shortcuts(matches, described)
+    model, matches = map_with_colmap(model, features, matches, spare, panorama_of, scratch, part(progress, 0.55, 0.85))
     if (model.piece < 0).all() or (panorama_of >= 0).any():  # only COLMAP keeps a panorama's faces together
         return Posed.of(model, frames, "COLMAP")
 
     order = np.argsort(model.piece, kind="stable")
     place = np.argsort(order)
-    apart = place[pairs[np.ptp(model.piece[pairs], axis=1) > 0]]
+    loops = place[pairs[spare | (np.ptp(model.piece[pairs], axis=1) > 0)]]
     matches = {(int(place[first]), int(place[second])): rows for (first, second), rows in matches.items()}
     model = replace(
         model,
@@ -70,7 +74,7 @@ def pose_stills(frames: Sequence[Frame], panorama_of: Ints, scratch: Path, progr
         lens_of=model.lens_of[order],
         tracks=replace(model.tracks, picture=place[model.tracks.picture]),
     )
-    model = join_pieces(model, [described[row] for row in order], matches, apart, part(progress, 0.85, 1))
+    model = join_pieces(model, [described[row] for row in order], matches, loops, part(progress, 0.85, 1))
     return Posed.of(model, [frames[row] for row in order], ENGINE)
 
 
@@ -91,11 +95,12 @@ def _matches(features: Sequence[Features], panorama_of: Ints, progress: Progress
     promise = np.maximum(promise, promise.T)
     promise[promise < MIN_GLANCE_MATCHES] = -np.inf
 
+    def verified(pair: tuple[int, int]) -> Ints:
+        count = int(GLANCE_FEATURES * WANTED_MATCHES / max(promise[pair], 1))
+        return verified_matches(features[pair[0]], features[pair[1]], max(count, LEAST_FEATURES))
+
     def matched(pairs: list[tuple[int, int]], progress: Progress) -> Matches:
-        found = in_parallel(
-            lambda pair: verified_matches(*(features[end] for end in pair)), pairs, "matching", progress
-        )
-        return dict(zip(pairs, found, strict=True))
+        return dict(zip(pairs, in_parallel(verified, pairs, "matching", progress), strict=True))
 
     tried = matched([(a, b) for a, b in best_pairs(promise, MATCHED).tolist()], part(progress, 0.25, 0.8))
     good = np.array([pair for pair, found in tried.items() if len(found)], int)

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 import cv2
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from houselayout.geometry.arrays import Floats, Pixels
 from houselayout.geometry.threads import in_threads
@@ -42,9 +43,10 @@ def in_parallel(
     work: Callable[[Item], Result], items: Sequence[Item], step: str, progress: Progress
 ) -> Iterator[Result]:
     """Results in order. OpenCV, numpy and torch let go of the interpreter while they compute."""
-    for done, result in enumerate(in_threads(work, items), 1):
-        progress(step, done / len(items))
-        yield result
+    with threadpool_limits(1, "blas"):  # its own threads would only wait on one another
+        for done, result in enumerate(in_threads(work, items), 1):
+            progress(step, done / len(items))
+            yield result
 
 
 def lens_matrix(lens: Intrinsics) -> tuple[Floats, Floats]:

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from houselayout.geometry.arrays import Floats
-from houselayout.geometry.threads import in_threads
+from houselayout.model.progress import silent
+from houselayout.reconstruction.pictures import in_parallel
 from houselayout.reconstruction.poses.features import CHUNK, Features
 from houselayout.reconstruction.poses.landmarks import Matches
 
@@ -21,7 +22,7 @@ MIN_CLEAR_MATCHES = 15
 
 
 def without_patterns(matches: Matches, features: Sequence[Features]) -> Matches:
-    twins = list(in_threads(_twin_distances, features))
+    twins = list(in_parallel(_twin_distances, features, "", silent))
     kept = {}
     for (first, second), rows in matches.items():
         twin = np.minimum(twins[first][rows[:, 0]], twins[second][rows[:, 1]])

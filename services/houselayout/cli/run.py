@@ -1,5 +1,8 @@
 """`houselayout run`."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,7 +26,18 @@ def run(capture: Path, out: Path, options: "Options") -> None:
 
     with progress_display() as progress:
         progress("starting", 0.0)
-        from houselayout.pipeline import run as pipeline
-
+        with _uncollected():
+            from houselayout.pipeline import run as pipeline
         graph = pipeline.run(capture, out, options, progress)
     print_summary(graph, out)
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """For imports: what they make is there to stay, and searching it for garbage adds a quarter to their time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

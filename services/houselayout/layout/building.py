@@ -1,6 +1,8 @@
 """Paper 4.4: levels, floor plans and rooms; extrusion to the ceilings; then doors, windows and stairs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from houselayout.geometry.threads import in_threads
 from houselayout.layout.apertures import Aperture, find_apertures
@@ -16,7 +18,7 @@ from houselayout.layout.stairs import Stair, Steps, find_steps, join_rooms, with
 from houselayout.layout.storeys import find_storeys
 from houselayout.layout.surfaces import observed_share, observed_walls
 from houselayout.layout.verdict import check_enclosed, ghost_rooms
-from houselayout.layout.wall_maps import WallMap, WallMapper
+from houselayout.layout.wall_maps import WallMap, map_wall
 from houselayout.layout.window_rays import with_voted_windows
 from houselayout.model.parameters import Parameters
 from houselayout.model.rejections import no_room
@@ -24,6 +26,8 @@ from houselayout.model.rejections import no_room
 SHARP_NOISE_M = 0.012
 MIN_WALL_HEIGHT_M = 0.9
 SURE_RIM_SHARE = 0.7
+
+Examined = dict[tuple[Space, bytes], tuple[WallMap, list[Hole]]]  # by a face's room and geometry
 
 
 @dataclass(frozen=True)
@@ -43,8 +47,8 @@ def find_building(site: Site, parameters: Parameters) -> Building:
         raise no_room("No floor in it has walls around it")
     for room in rooms:
         assign_ceilings(site, room, rooms)
-    mapper = WallMapper(site)
-    building = _build(site, mapper, rooms, steps)
+    examined: Examined = {}
+    building = _build(site, rooms, steps, examined)
     links = [a.rooms for a in building.apertures if a.kind == "door"] + [list(gap.rooms) for gap in building.gaps]
     links += [[stair.foot, stair.head] for stair in building.stairs]
     if ghosts := ghost_rooms(site, rooms, building.observed, links):
@@ -52,9 +56,18 @@ def find_building(site: Site, parameters: Parameters) -> Building:
         for room in rooms:
             if any(ghost.height > room.height and ghost.air.intersects(room.air) for ghost in ghosts):
                 assign_ceilings(site, room, rooms)
-        building = _build(site, mapper, rooms, steps)
+        building = _build(site, rooms, steps, examined)
     check_enclosed(building.rooms, building.observed)
     return building
+
+
+def _examine(site: Site, walls: list[Face], examined: Examined) -> tuple[list[WallMap], list[Hole]]:
+    """Adds to what was examined before: when a room is dropped, most other faces come out as they were."""
+    keys = {f: (f.room, np.append(f.plane.normal, f.plane.offset).tobytes() + f.shape.wkb) for f in walls}
+    for wall in in_threads(lambda face: map_wall(site, face), [f for f in walls if keys[f] not in examined]):
+        examined[keys[wall.face]] = wall, _holes(site, wall) if _is_full_wall(wall.face) else []
+    maps = [replace(examined[key][0], face=face) for face, key in keys.items()]
+    return maps, [replace(hole, face=face) for face, key in keys.items() for hole in examined[key][1]]
 
 
 def _holes(site: Site, wall: WallMap) -> list[Hole]:
@@ -76,11 +89,10 @@ def _is_full_wall(face: Face) -> bool:
     return bool(top - bottom > MIN_WALL_HEIGHT_M)
 
 
-def _build(site: Site, mapper: WallMapper, rooms: list[Space], steps: list[Steps]) -> Building:
+def _build(site: Site, rooms: list[Space], steps: list[Steps], examined: Examined) -> Building:
     faces, gaps = extrude(rooms)
     walls = [face for face in faces if face.kind == "wall"]
-    maps = list(in_threads(mapper.map, walls))
-    holes = [hole for wall in maps if _is_full_wall(wall.face) for hole in _holes(site, wall)]
+    maps, holes = _examine(site, walls, examined)
     apertures = with_voted_windows(find_apertures(site, holes, walls, rooms), walls, site.skeleton.sightings.votes)
     observed = {face: observed_share(site, face) for face in faces if face.kind != "wall"}
     for wall in maps:

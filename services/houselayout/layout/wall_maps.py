@@ -1,6 +1,6 @@
 """A wall face as a map of where sightlines stop at it, pass through it, or end in a recess."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -31,21 +31,7 @@ class WallMap:
     recess_normals: Floats  # (r, 3) in the same frame, but with the last axis out of the face
 
 
-class WallMapper:
-    """Remembers its maps: when a room is dropped, the faces of most others come out as before."""
-
-    def __init__(self, site: Site) -> None:
-        self._site = site
-        self._maps: dict[bytes, WallMap] = {}
-
-    def map(self, face: Face) -> WallMap:
-        key = np.append(face.plane.normal, face.plane.offset).tobytes() + face.shape.wkb
-        if key not in self._maps:
-            self._maps[key] = _map_wall(self._site, face)
-        return replace(self._maps[key], face=face)
-
-
-def _map_wall(site: Site, face: Face) -> WallMap:
+def map_wall(site: Site, face: Face) -> WallMap:
     skeleton, plane = site.skeleton, face.plane
     raster = Raster.around(np.reshape(face.shape.bounds, (2, 2)), max(skeleton.spacing, 0.025), BORDER_M)
     near = _points_near(site, face, raster)

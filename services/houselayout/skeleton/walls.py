@@ -56,11 +56,12 @@ def find_recesses(patches: list[Patch], walls: list[Patch]) -> list[Patch]:
             walled & (normals @ wall.plane.normal < -0.98) & (depth > THINNEST_WALL_M) & (depth < RECESS_DEPTH_M[1])
         )
         near &= (normals @ wall.plane.normal > -0.5) & (tops < wall.top - 0.03)
+        rows = np.flatnonzero(near)
         for other in (patches[k] for k in np.flatnonzero(far_side)):
             # What stands in the next room is no lining.
-            span = wall.plane.flatten(other.sample(200))
-            abreast = ((flat > span.min(axis=0) - COLUMN_M) & (flat < span.max(axis=0) + COLUMN_M)).all(axis=1)
-            near &= ~(abreast & (other.plane.distance(centres) > 0.02))
+            span = extent(wall.plane.flatten(other.sample(200)))
+            abreast = ((flat[rows] > span[0] - COLUMN_M) & (flat[rows] < span[1] + COLUMN_M)).all(axis=1)
+            near[rows] &= ~(abreast & (other.plane.distance(centres[rows]) > 0.02))
         if not near.any():
             continue
         raster = Raster.around(wall.flat, COLUMN_M, 2 * COLUMN_M)

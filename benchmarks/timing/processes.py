@@ -1,6 +1,7 @@
 """A command's time and peak memory, from its start to its exit."""
 
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -14,7 +15,7 @@ from threading import Event, Thread
 import psutil
 
 HOUSELAYOUT = Path(sys.executable).with_name("houselayout")
-SAMPLE_EVERY_S = 0.1
+SAMPLE_EVERY_S = 0.2
 GB = 2**30
 
 
@@ -23,7 +24,7 @@ class Timed:
     started: float  # on the clock that files are dated by
     seconds: float
     cpu_seconds: float
-    peak_gb: float
+    peak_gb: float  # 0 where it was too small and brief to tell
     failure: str | None  # the last line that it printed, if it did not succeed
 
 
@@ -42,7 +43,9 @@ def timed(*command: object, environment: Mapping[str, str] | None = None) -> Tim
         process.returncode = os.waitstatus_to_exitcode(status)
         log.seek(0)
         last_line = (log.read().strip().splitlines() or [f"exit {process.returncode}"])[-1]
-    peak_gb = max(peak.gb, usage.ru_maxrss * 1024 / GB)
+    # A child starts with its parent's peak, so only a higher one is its own.
+    is_own = usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    peak_gb = max(peak.gb, is_own * usage.ru_maxrss * 1024 / GB)
     return Timed(started, seconds, usage.ru_utime + usage.ru_stime, peak_gb, last_line if status else None)
 
 

@@ -23,7 +23,10 @@ class Run:
     @property
     def outcome(self) -> str:
         """So that a quick run is seen to have done its work."""
-        return self.process.failure or f"{len(self.layout['rooms'])} rooms"
+        if self.process.failure:
+            return self.process.failure
+        rooms = len(self.layout["rooms"])
+        return f"{rooms} room{'s' * (rooms != 1)}"
 
     def seconds_to(self, name: str) -> float | None:
         """From the start of the process until a result file was written."""

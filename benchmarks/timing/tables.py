@@ -19,6 +19,6 @@ def against(figure: float | None, target: float | None) -> str:
 
 
 def _text(cell: object) -> str:
-    if isinstance(cell, float):
+    if isinstance(cell, float) and cell:
         return f"{cell:.{3 if abs(cell) < 0.1 else 2 if abs(cell) < 10 else 1}f}"
-    return "" if cell is None else str(cell)
+    return str(cell or "")

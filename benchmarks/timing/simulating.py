@@ -17,6 +17,7 @@ from houselayout.simulation.scanning import RANGE_NOISE_M, scan_cloud
 from houselayout.simulation.writing import write_nerfstudio, write_scanned
 
 LEVELS = {"bungalow": 1, "house": 2}
+STILLS_PACE = 2.0  # every second frame of the walk
 ESTATE = (5, 2)  # copies along x and y
 SPARSE_SPACING_M = 0.05  # so that ten houses stay under the number of points at which a cloud is thinned
 
@@ -36,6 +37,8 @@ def write(building: Building, path: Path) -> None:
             write_scanned(replace(scanned, points=points), path)
         case "frames-10":
             write_nerfstudio(Film(building, Shoot(DEPTH_LENS, pace=POSED_PACE / 10)), path)
+        case "unordered":
+            write_building(building, path.parent, [path.name], shoot=Shoot(pace=STILLS_PACE))
         case _:
             write_building(building, path.parent, [path.name])
 

@@ -1,7 +1,6 @@
-"""CPU seconds and peak memory from a capture on disk to its scan, each in a fresh process with its imports.
+"""CPU seconds and peak memory to read the largest captures, each in a fresh process with its imports.
 
-python benchmarks/reading.py CAPTURE...
-python benchmarks/reading.py --large FOLDER    writes 50 million points and 2,000 photos there, and measures those
+python benchmarks/largest.py FOLDER    writes 50 million points and 2,000 photos there, and measures those
 """
 
 import os
@@ -25,7 +24,7 @@ def measure(path: Path) -> None:
 
     with tempfile.TemporaryDirectory() as scratch:
         capture = read_capture(path, Path(scratch))
-        if capture.geometry or any(frame.read_depth for frame in capture.frames):
+        if capture.geometry:
             scan = reconstruct_scan(capture, Options(), Path(scratch), silent)
             result = f"{len(scan.points):,} samples, {100 * scan.spacing:.1f} cm apart"
         else:
@@ -73,13 +72,10 @@ if __name__ == "__main__":
             measure(Path(path))
         case ["--write", folder]:
             write_large(Path(folder))
-        case ["--large", folder]:
+        case [folder] if not folder.startswith("-"):
             if not Path(folder, "cloud.laz").exists():
                 in_child("--write", folder)
             in_child("--measure", Path(folder, "cloud.laz"))
             in_child("--measure", Path(folder, "photos"))
-        case [] | ["-h" | "--help"]:
+        case _:
             print(__doc__)
-        case paths:
-            for path in paths:
-                in_child("--measure", path)

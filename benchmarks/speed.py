@@ -2,7 +2,7 @@
 
 python -m benchmarks.speed --data FOLDER --work OUT [SECTION]...
 
-FOLDER holds real/ and simulated/, with the captures that the sections name. Without it, only simulated captures are timed.
+FOLDER holds real/ and simulated/, as the sections name them. Without it, only simulated captures are timed.
 """
 
 import os

@@ -11,7 +11,7 @@ from houselayout_shared.logs import configure_logging
 # Longer than a load balancer keeps an idle connection, so that it never sends on one that is closing.
 KEEP_ALIVE_S = 75
 
-settings = GatewaySettings()
+settings = GatewaySettings.from_environment()
 configure_logging(settings.log_level)
 app = create_app(settings)
 gc.freeze()  # or each full collection would walk every imported object while callers wait

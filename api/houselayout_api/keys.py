@@ -19,7 +19,7 @@ KEY_VARIABLE = "HOUSELAYOUT_API_KEY"
 @click.pass_context
 def main(context: click.Context) -> None:
     try:
-        context.obj = context.with_resource(open_database(DatabaseSettings()).connect())
+        context.obj = context.with_resource(open_database(DatabaseSettings.from_environment()).connect())
     except OperationalError as error:
         raise click.ClickException(f"cannot reach Postgres. Is the service running?\n{error.orig}") from error
 

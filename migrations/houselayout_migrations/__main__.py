@@ -17,7 +17,7 @@ RETRY_AFTER_S = 0.25
 
 def main() -> None:
     """Waits for servers that are still starting."""
-    settings = Settings()
+    settings = Settings.from_environment()
     configure_logging(settings.log_level)
     deadline = time.monotonic() + PATIENCE_S
     while True:

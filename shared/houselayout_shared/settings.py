@@ -1,8 +1,10 @@
 """What an operator sets for a deployment, as HOUSELAYOUT_* environment variables. No secret has a default."""
 
-from typing import Annotated, Literal
+import os
+import sys
+from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, IPvAnyNetwork, SecretStr
+from pydantic import BeforeValidator, Field, IPvAnyNetwork, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 ENVIRONMENT_PREFIX = "HOUSELAYOUT_"
@@ -18,6 +20,16 @@ class DatabaseSettings(BaseSettings):
     )
 
     database_url: SecretStr
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        """Ends the program, naming each variable that is missing or wrong."""
+        try:
+            return cls()
+        except ValidationError as error:
+            faults = (f"{ENVIRONMENT_PREFIX}{str(each['loc'][0]).upper()}: {each['msg']}" for each in error.errors())
+            print("Cannot start with these settings:", *faults, sep="\n", file=sys.stderr)
+            sys.exit(os.EX_CONFIG)
 
 
 class Settings(DatabaseSettings):

@@ -86,3 +86,10 @@ def test_a_job_is_finished_although_serve_is_stopped_and_started_in_the_middle(t
         theirs = client.get("/v1/captures", headers={"Authorization": f"Bearer {created.stdout.strip()}"})
         assert theirs.json()["items"] == []
         stop(serve, signal.SIGKILL)
+
+
+def test_a_wrong_setting_of_the_workers_ends_serve_with_its_name(tmp_path):
+    command = [*HOUSELAYOUT, "serve", "--port", str(free_ports(1)[0]), "--data", tmp_path]
+    environment = {**ENVIRONMENT, "HOUSELAYOUT_RETENTION_DAYS": "30d"}
+    ended = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=PIPELINE_PATIENCE_S)
+    assert (ended.returncode, "HOUSELAYOUT_RETENTION_DAYS" in ended.stderr) == (1, True), ended.stderr

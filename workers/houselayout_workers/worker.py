@@ -48,7 +48,7 @@ def work_on_calls(serve_call: Callable[[WorkerSettings, Backends, str], None]) -
 
 
 def _start() -> tuple[WorkerSettings, Backends]:
-    settings = WorkerSettings()
+    settings = WorkerSettings.from_environment()
     configure_logging(settings.log_level)
     backends = open_backends(settings)
     chores: list[Callable[[], None]] = [

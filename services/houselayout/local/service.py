@@ -32,6 +32,8 @@ class Service:
     def restart_what_died(self) -> Iterator[Daemon]:
         for daemon in self.daemons:
             if not daemon.running:
+                if daemon.process.returncode == os.EX_CONFIG:  # a wrong setting, which no restart mends
+                    raise daemon.failure()
                 daemon.start()
                 yield daemon
 

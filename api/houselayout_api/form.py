@@ -80,8 +80,10 @@ class CaptureForm:
         _, disposition = parse_options_header(bytes(self._disposition))
         name = disposition.get(b"name", b"").decode()
         if name == "files":
+            if b"filename" not in disposition:
+                raise InvalidRequest("invalid_path", "A `files` part has no file name. With curl: -F files=@PATH")
             self._field = None
-            self._manifest.add_file(disposition.get(b"filename", b"").decode())
+            self._manifest.add_file(disposition[b"filename"].decode())
         elif name in FIELDS and name not in self._fields:
             self._field = name
             self._fields[name] = bytearray()

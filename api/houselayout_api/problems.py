@@ -48,10 +48,14 @@ def problem_for(error: Exception) -> Response:
     if isinstance(error, HouseLayoutError):
         return problem(error.code, error.message)
     if isinstance(error, RequestValidationError):
+        # FastAPI leaves a body of any other media type as bytes.
+        if isinstance(error.body, bytes):
+            return problem("invalid_request", "Send the body as JSON, with `Content-Type: application/json`.")
         return problem("invalid_request", describe(error.errors()))
     if isinstance(error, HTTPException):
         code = CODE_OF_STATUS.get(error.status_code) or HTTPStatus(error.status_code).name.lower()
-        return problem(code, error.detail, status=error.status_code, headers=error.headers)
+        detail = "No such route. /openapi.json lists them." if code == "not_found" else error.detail
+        return problem(code, detail, status=error.status_code, headers=error.headers)
     if isinstance(error, OUTAGES):
         logger.warning("a backend is unavailable", extra={"cause": str(error)})
         return problem("unavailable", "The service cannot reach its storage or queue. Try again shortly.")

@@ -134,3 +134,12 @@ def test_submit_exit_codes(caller, tmp_path, script, key, exit_code, said):
         main, ["submit", str(tmp_path / "script.json"), "-o", str(tmp_path / "out")], env=environment
     )
     assert (result.exit_code, said in result.output) == (exit_code, True), result.output
+
+
+def test_submit_says_what_is_wrong_with_an_address_that_ends_in_v1(caller, tmp_path):
+    (tmp_path / "script.json").write_text("{}")
+    environment = {"HOUSELAYOUT_URL": f"{caller.url}/v1", "HOUSELAYOUT_API_KEY": caller.key}
+    result = CliRunner().invoke(
+        main, ["submit", str(tmp_path / "script.json"), "-o", str(tmp_path / "out")], env=environment
+    )
+    assert (result.exit_code, "without /v1" in result.output) == (1, True), result.output

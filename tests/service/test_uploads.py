@@ -100,6 +100,15 @@ def test_a_body_that_is_not_a_whole_form_is_refused(caller):
     assert refusal(caller.client.post("/v1/captures", json={})) == (415, "not_multipart")
 
 
+def test_the_usual_slips_with_curl_are_explained(caller):
+    without_at_sign = caller.client.post("/v1/captures", files={"files": (None, "walk.mp4")})
+    assert (refusal(without_at_sign), "files=@" in without_at_sign.text) == ((422, "invalid_path"), True)
+    as_form = caller.client.post("/v1/uploads", content="{}", headers={"Content-Type": "text/plain"})
+    assert (refusal(as_form), "application/json" in as_form.text) == ((422, "invalid_request"), True)
+    misspelt = caller.client.get("/v1/capture")
+    assert (refusal(misspelt), "/openapi.json" in misspelt.text) == ((404, "not_found"), True)
+
+
 def test_key_and_size_are_checked_before_any_body_is_sent(caller):
     with start_post(caller, "wrong", 10**9) as connection:
         assert connection.recv(12) == b"HTTP/1.1 401"

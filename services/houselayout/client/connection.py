@@ -80,4 +80,6 @@ class Connection:
             raise Passing(detail)
         if code == "unauthorized":
             detail = f"{self.url} does not accept the key in HOUSELAYOUT_API_KEY."
+        elif response.status_code == httpx.codes.NOT_FOUND and response.url.path.endswith("/v1/uploads"):
+            detail = f"{response.url} does not exist. HOUSELAYOUT_URL must be the gateway's address, without /v1."
         raise (CaptureRejected if code in CAPTURES_FAULT else HouseLayoutError)(code, detail)

@@ -15,6 +15,7 @@ from houselayout_api.context import Caller
 from houselayout_api.manifest import Manifest
 from houselayout_api.records import lock_capture, require_status
 from houselayout_shared.backends import lifecycle
+from houselayout_shared.backends.inputs import chunk_hashes
 from houselayout_shared.backends.queue import wake_worker
 from houselayout_shared.backends.tables import captures, chunks, manifests, organisations
 from houselayout_shared.contracts.errors import HouseLayoutError, InvalidRequest
@@ -63,8 +64,8 @@ def describe_capture(
     """Returns the capture to go on with: this one, or the one that the same request made before."""
     files = [file.model_dump() for file in manifest.files]
     values = order.model_dump(include=set(Order.model_fields), exclude_none=True)
-    hashes = db.scalars(select(chunks.c.sha256).where(chunks.c.capture_id == capture_id).order_by(chunks.c.number))
-    fingerprint = hashlib.sha256(json.dumps([values, files, hashes.all()], sort_keys=True).encode()).hexdigest()
+    hashes = chunk_hashes(db, capture_id)
+    fingerprint = hashlib.sha256(json.dumps([values, files, hashes], sort_keys=True).encode()).hexdigest()
     if idempotency_key is not None:
         # Two tries of one request can arrive together.
         own = select(organisations).where(organisations.c.name == caller.organisation)

@@ -12,12 +12,13 @@ from sqlalchemy import Connection, Engine, Row, func, select
 from houselayout_shared.backends.queue import JOB_QUEUES
 from houselayout_shared.backends.tables import captures, outbox, tallies
 from houselayout_shared.backends.tallies import STAGE_BUCKETS_S
+from houselayout_shared.contracts.captures import ENDED
 
 Tallies = Sequence[Row[*tuple[Any, ...]]]
 
 # For each tally: its description, its label, and the label's values, which are reported from zero.
 COUNTERS = {
-    "outcomes": ("Captures that have ended", "status", ("succeeded", "rejected", "failed", "cancelled")),
+    "outcomes": ("Captures that have ended", "status", ENDED),
     "crashes": ("Attempts whose stage crashed", "queue", JOB_QUEUES),
     "lost_leases": ("Attempts whose worker died", "queue", JOB_QUEUES),
     "webhooks": ("Tries to deliver a webhook", "result", ("delivered", "retried", "abandoned")),

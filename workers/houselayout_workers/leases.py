@@ -14,7 +14,7 @@ from houselayout_shared.backends import lifecycle
 from houselayout_shared.backends.objects import StoredFiles
 from houselayout_shared.backends.queue import JobQueue
 from houselayout_shared.backends.tables import captures, turns
-from houselayout_shared.backends.tallies import count_break
+from houselayout_shared.backends.tallies import count_event
 from houselayout_shared.contracts.scene_graph import Notice
 
 
@@ -92,7 +92,7 @@ def record_break(
     """Queues the job again, until it has broken off `limit` times in this way."""
     counted = update(captures).where(captures.c.id == capture_id).values({kind: captures.c[kind] + 1})
     times = db.execute(counted.returning(captures.c[kind])).scalar_one()
-    count_break(db, kind, queue)
+    count_event(db, kind, queue)
     if times < limit:
         hand_back(db, capture_id, queue)
         return

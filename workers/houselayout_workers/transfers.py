@@ -4,23 +4,23 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from sqlalchemy import select
-
+from houselayout_shared.backends.inputs import chunk_hashes, input_files
 from houselayout_shared.backends.objects import StoredFile, StoredFiles
-from houselayout_shared.backends.tables import chunks, manifests
+from houselayout_shared.contracts.uploads import InputFile
 from houselayout_workers.attempt import Attempt
 from houselayout_workers.leases import LeaseLost
 
 
 def fetch_inputs(attempt: Attempt, folder: Path) -> None:
     """Cuts the uploaded stream back into its files."""
-    sizes, hashes = attempt.patiently(partial(_read_manifest, attempt))
+    files, hashes = attempt.patiently(partial(_read_manifest, attempt))
     stream = _chunks(attempt, hashes)
     unread = memoryview(b"")
-    for name, size in sizes.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        with (folder / name).open("xb") as file:
-            while missing := size - file.tell():
+    for sent in files:
+        path = folder / sent.path
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as file:
+            while missing := sent.size - file.tell():
                 unread = unread or memoryview(next(stream))
                 file.write(unread[:missing])
                 unread = unread[missing:]
@@ -39,14 +39,13 @@ def store_folder(attempt: Attempt, folder: Path) -> StoredFiles:
     return {str(path.relative_to(folder)): attempt.patiently(partial(put_file, path)) for path in paths}
 
 
-def _read_manifest(attempt: Attempt) -> tuple[dict[str, int], list[str]]:
-    capture_id = attempt.lease.capture_id
+def _read_manifest(attempt: Attempt) -> tuple[list[InputFile], list[str]]:
     with attempt.backends.database.connect() as db:
-        hashes = db.scalars(select(chunks.c.sha256).filter_by(capture_id=capture_id).order_by(chunks.c.number)).all()
-        files = db.scalar(select(manifests.c.files).filter_by(capture_id=capture_id))
-    if files is None:
+        hashes = chunk_hashes(db, attempt.lease.capture_id)
+        files = input_files(db, attempt.lease.capture_id)
+    if not files:
         raise LeaseLost
-    return {file["path"]: file["size"] for file in files}, list(hashes)
+    return files, hashes
 
 
 def _chunks(attempt: Attempt, hashes: list[str]) -> Iterator[bytes]:

@@ -13,7 +13,7 @@ import httpx
 from sqlalchemy import Engine, Row, delete, func, select, update
 
 from houselayout_shared.backends.tables import organisations, outbox
-from houselayout_shared.backends.tallies import count_webhook
+from houselayout_shared.backends.tallies import count_event
 from houselayout_shared.contracts.errors import InvalidRequest
 from houselayout_shared.logs import logging_job
 from houselayout_shared.settings import Settings
@@ -89,5 +89,5 @@ def _record(database: Engine, webhook: Webhook, status: int) -> None:
             db.execute(update(outbox).where(outbox.c.id == webhook.id).values(due_at=due_at))
         else:
             db.execute(delete(outbox).where(outbox.c.id == webhook.id))
-        count_webhook(db, result)
+        count_event(db, "webhooks", result)
     logger.info("webhook", extra={"result": result, "status": status, "tries": webhook.tries})

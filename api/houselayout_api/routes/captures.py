@@ -16,7 +16,7 @@ from houselayout_shared.backends import lifecycle
 from houselayout_shared.backends.objects import StoreUnavailable
 from houselayout_shared.backends.queue import JobQueue, wake_worker
 from houselayout_shared.backends.tables import captures, organisations
-from houselayout_shared.contracts.captures import ACTIVE, Capture, CapturePage, Retry, Status
+from houselayout_shared.contracts.captures import ACTIVE, ENDED, Capture, CapturePage, Retry, Status
 from houselayout_shared.contracts.errors import HouseLayoutError
 from houselayout_shared.contracts.uploads import Reference
 
@@ -66,7 +66,7 @@ def retry_capture(capture_id: CaptureId, caller: TheCaller, retry: Retry | None 
     """Work on an ended capture again, without sending it again. Steps that the options leave unchanged are reused."""
     with caller.backends.database.begin() as db:
         row = lock_capture(db, caller, capture_id)
-        require_status(row, "succeeded", "rejected", "failed", "cancelled")
+        require_status(row, *ENDED)
         if row.queue is None:
             raise HouseLayoutError("upload_incomplete", "This capture was cancelled before all of it had been sent.")
         check_room_in_queue(db, caller)

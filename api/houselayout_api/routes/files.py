@@ -13,7 +13,8 @@ from houselayout_api.downloads import BINARY, MEDIA_TYPES, download, media_type_
 from houselayout_api.problems import documented
 from houselayout_api.records import read_capture, require_status
 from houselayout_api.routes.revisions import MAX_REVISION
-from houselayout_shared.backends.tables import chunks, manifests, revisions
+from houselayout_shared.backends.inputs import chunk_hashes, input_files
+from houselayout_shared.backends.tables import revisions
 from houselayout_shared.contracts.errors import HouseLayoutError
 from houselayout_shared.contracts.uploads import CHUNK_BYTES, InputList
 
@@ -71,12 +72,12 @@ def list_inputs(capture_id: CaptureId, caller: TheCaller) -> InputList:
     if read_capture(caller, capture_id).queue is None:
         raise HouseLayoutError("upload_incomplete", "Not all of this capture has been sent.")
     with caller.backends.database.connect() as db:
-        return InputList(items=db.scalar(select(manifests.c.files).filter_by(capture_id=capture_id)) or [])
+        return InputList(items=input_files(db, capture_id))
 
 
 def _read_stream(caller: Caller, capture_id: UUID, offset: int, start: int, length: int) -> Iterator[bytes]:
     with caller.backends.database.connect() as db:
-        hashes = db.scalars(select(chunks.c.sha256).filter_by(capture_id=capture_id).order_by(chunks.c.number)).all()
+        hashes = chunk_hashes(db, capture_id)
     position, end = offset + start, offset + start + length
     while position < end:
         number, within = divmod(position, CHUNK_BYTES)

@@ -1,7 +1,5 @@
 """Sending a capture: in one request, or resumably as open, add chunks, commit."""
 
-import base64
-import hashlib
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
@@ -24,7 +22,15 @@ from houselayout_shared.backends.services import OUTAGES
 from houselayout_shared.backends.tables import captures
 from houselayout_shared.contracts.captures import Capture
 from houselayout_shared.contracts.errors import HouseLayoutError, InvalidRequest
-from houselayout_shared.contracts.uploads import CHUNK_BYTES, NewUpload, Order, Upload, chunk_count, chunk_size
+from houselayout_shared.contracts.uploads import (
+    CHUNK_BYTES,
+    NewUpload,
+    Order,
+    Upload,
+    chunk_count,
+    chunk_digest,
+    chunk_size,
+)
 
 # A single request cannot be resumed, so what it leaves when its gateway dies need not be kept long.
 ONE_SHOT_QUIET_FOR = timedelta(hours=1)
@@ -105,8 +111,8 @@ async def put_chunk(
         raise _interrupted() from error
     if len(data) != (expected := chunk_size(number, row.input_bytes)):
         raise InvalidRequest("wrong_chunk_size", f"Chunk {number} must have {expected:,} bytes, not {len(data):,}.")
-    if content_digest:
-        await run_in_threadpool(_check_digest, data, content_digest)
+    if content_digest and await run_in_threadpool(chunk_digest, data) not in content_digest:
+        raise InvalidRequest("wrong_digest", "The chunk does not match a sha-256 in its Content-Digest. Send it again.")
     await run_in_threadpool(intake.store_chunk, caller, capture_id, number, data, _quiet_for(caller))
 
 
@@ -162,11 +168,6 @@ def _resumable(row: CaptureRow) -> CaptureRow:
     if row.input_bytes is None:
         raise no_such("resumable upload")
     return row
-
-
-def _check_digest(data: bytes, header: str) -> None:
-    if f"sha-256=:{base64.b64encode(hashlib.sha256(data).digest()).decode()}:" not in header:
-        raise InvalidRequest("wrong_digest", "The chunk does not match a sha-256 in its Content-Digest. Send it again.")
 
 
 def _quiet_for(caller: Caller) -> timedelta:

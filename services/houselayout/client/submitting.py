@@ -1,6 +1,5 @@
 """Upload, wait, download. Run again after any break, it carries on where it stopped."""
 
-import base64
 import hashlib
 import secrets
 import time
@@ -13,7 +12,7 @@ from houselayout.model.progress import Progress, part
 from houselayout.model.results import replacing_results
 from houselayout_shared.contracts.captures import ACTIVE, Capture
 from houselayout_shared.contracts.errors import CaptureRejected, HouseLayoutError
-from houselayout_shared.contracts.uploads import NewUpload, Order, Upload
+from houselayout_shared.contracts.uploads import NewUpload, Order, Upload, chunk_digest
 
 PARALLEL_CHUNKS = 3
 FIRST_POLL_S = 0.1
@@ -60,7 +59,7 @@ def send(connection: Connection, source: Source, order: Order, idempotency_key: 
 
     def send_chunk(number: int) -> int:
         data = source.read(number * upload.chunk_bytes, upload.chunk_bytes)
-        headers = {"Content-Digest": f"sha-256=:{base64.b64encode(hashlib.sha256(data).digest()).decode()}:"}
+        headers = {"Content-Digest": chunk_digest(data)}
         connection.request("PUT", f"/v1/uploads/{upload.id}/chunks/{number}", content=data, headers=headers)
         return number
 

@@ -16,6 +16,7 @@ TRIPOD_HEIGHT_M = 1.5
 RANGE_M = 12.0
 RANGE_NOISE_M = 0.004
 MESH_NOISE_M = 0.005
+MESH_EDGE_M = 0.12
 MESH_VIEW_SPACING_M = 1.5
 LOWEST_RAY_SINE = -0.87  # the tripod hides the floor below
 DENSE_WITHIN_M = 4.0  # this near, neighbouring rays land at most the cloud's spacing apart
@@ -54,12 +55,12 @@ def scan_cloud(building: Building, faults: Faults | None = None, spacing: float 
     return Scanned(cloud, None, np.concatenate(labels)[mixed[kept]], stations, placement)
 
 
-def scan_mesh(building: Building, faults: Faults | None = None, edge: float = 0.12) -> Scanned:
-    """The surfaces that can be seen from indoors, in rough triangles with sides up to `edge` long."""
+def scan_mesh(building: Building, faults: Faults | None = None) -> Scanned:
+    """The surfaces that can be seen from indoors, in rough triangles."""
     faults, rng = faults or Faults(), np.random.default_rng([building.seed, 5])
     placement, stations, scenery = faults.placement(rng), _stations(building), building.scenery
     indoors = np.flatnonzero((scenery.labels < Label.GRASS) & (scenery.labels != Label.MIRROR))
-    corners, sources = _bisected(scenery.triangles[indoors], indoors, edge)
+    corners, sources = _bisected(scenery.triangles[indoors], indoors)
     centres = corners.mean(axis=1)
     unseen = Holes(building, faults).spare(centres)
     seen = np.zeros_like(unseen)
@@ -91,12 +92,12 @@ def _sphere(count: int) -> Floats:
     return np.column_stack([level * np.cos(around), level * np.sin(around), z]).astype(np.float32)
 
 
-def _bisected(triangles: Floats, sources: Ints, edge: float) -> tuple[Floats, Ints]:
+def _bisected(triangles: Floats, sources: Ints) -> tuple[Floats, Ints]:
     """Halves each triangle's longest side until it is short enough. Neighbours split a shared side alike."""
     done = []
     while len(triangles):
         sides = np.linalg.norm(np.roll(triangles, -1, axis=1) - triangles, axis=2)
-        small = sides.max(axis=1) <= edge
+        small = sides.max(axis=1) <= MESH_EDGE_M
         done.append((triangles[small], sources[small]))
         large = np.flatnonzero(~small)
         a, b, c = (triangles[large, (sides[large].argmax(axis=1) + i) % 3] for i in range(3))

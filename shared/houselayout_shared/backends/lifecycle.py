@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, 
 
 from houselayout_shared.backends.queue import JobQueue
 from houselayout_shared.backends.tables import captures, outbox, removals
-from houselayout_shared.backends.tallies import count_outcome
+from houselayout_shared.backends.tallies import count_event
 from houselayout_shared.contracts.captures import Status
 from houselayout_shared.contracts.scene_graph import Notice
 
@@ -51,7 +51,7 @@ def finish(db: Connection, capture_id: UUID, status: Status, error: Notice | Non
         "finished_at": func.now(),
     }
     row = db.execute(update(captures).where(captures.c.id == capture_id).values(values).returning(captures)).one()
-    count_outcome(db, status)
+    count_event(db, "outcomes", status)
     if row.webhook_url:
         data = {"id": str(row.id), "status": status, "reference": row.reference, "error": row.error}
         body = json.dumps({"type": f"capture.{status}", "timestamp": row.finished_at.isoformat(), "data": data})

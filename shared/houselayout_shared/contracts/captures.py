@@ -11,6 +11,7 @@ from houselayout_shared.contracts.scene_graph import Notice
 
 Status = Literal["uploading", "queued", "running", "succeeded", "rejected", "failed", "cancelled"]
 ACTIVE: tuple[Status, ...] = ("uploading", "queued", "running")
+ENDED: tuple[Status, ...] = ("succeeded", "rejected", "failed", "cancelled")
 
 Origin = Literal["pipeline", "correction", "restore"]
 

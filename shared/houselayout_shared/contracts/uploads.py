@@ -1,5 +1,7 @@
 """How a capture travels: its files one after another as a single stream, cut into chunks of one size."""
 
+import base64
+import hashlib
 from typing import Annotated
 from uuid import UUID
 
@@ -57,3 +59,8 @@ def chunk_count(total_bytes: int) -> int:
 
 def chunk_size(number: int, total_bytes: int) -> int:
     return min(CHUNK_BYTES, total_bytes - number * CHUNK_BYTES)
+
+
+def chunk_digest(data: bytes) -> str:
+    """The value of a Content-Digest header (RFC 9530)."""
+    return f"sha-256=:{base64.b64encode(hashlib.sha256(data).digest()).decode()}:"

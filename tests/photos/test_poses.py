@@ -20,6 +20,7 @@ from houselayout.reconstruction.poses.panoramas import wraps_around
 from houselayout.reconstruction.poses.pose_graph import Links, PoseGraph
 from houselayout.reconstruction.poses.shortcuts import find_shortcuts
 from houselayout.reconstruction.poses.sparse import SparseModel, Tracks
+from houselayout.reconstruction.poses.storeys import match_storeys
 
 LENS = np.array([500, -0.04, 3, -5, 0, 0.15])
 
@@ -124,6 +125,26 @@ def test_separate_walks_are_joined_but_never_by_a_flat_pattern(relief, joined):
     accepted = close_loops(graph, Links.joined([walk[walk.ends[:, 0] != 59]]), loops, piece)
     assert accepted.tolist() == [joined] * 3
     assert (worst_error(graph, true) < 1) == joined
+
+
+@pytest.mark.parametrize(("drift", "lifted", "setback"), [(1.04, 1, 1), (1, 1.04, 1), (1, 1, 1.04)])
+def test_a_storey_is_resized_only_if_its_walls_and_the_cameras_height_both_ask(drift, lifted, setback):
+    rng = np.random.default_rng(0)
+    ring = 1.5 * np.column_stack([np.cos(np.arange(30)), np.sin(np.arange(30)), np.ones(30)])
+    room = rng.uniform((-4, -3, 0), (5, 3.5, 2.5), (900, 3))
+    room[:300, 0], room[300:600, 1], room[600:, 2] = rng.choice([-4, 5], 300), rng.choice([-3, 3.5], 300), 0
+    true = np.vstack([ring, ring * (1, 1, lifted) + (0, 0, 3), [(0, 0, 3)]])
+    points = np.vstack([room, room * (setback, setback, 1) + (0, 0, 3)])
+    picture, point = np.nonzero(np.arange(61)[:, None] // 30 == np.arange(1800) // 900)
+    model = SparseModel.unposed(np.zeros(61, int), LENS[:1], Tracks.joined([]))
+    model.piece[:], model.centres, model.points = 0, true.copy(), points
+    model.rotations[:] = [[1, 0, 0], [0, 0, 1], [0, -1, 0]]
+    for upper in (model.centres[30:60], model.points[900:]):
+        upper[:] = true[60] + drift * (upper - true[60])
+    model.tracks = Tracks(picture, point, model.project(picture, model.in_camera(picture, model.points[point])))
+    model.tracks = model.tracks[(np.abs(model.tracks.xy) < 1000).all(1)]
+    match_storeys(model, np.eye(3))
+    assert np.abs(model.centres - true).max() < 0.015
 
 
 def test_a_wide_photo_is_no_panorama(film):

@@ -10,6 +10,7 @@ from houselayout.reconstruction.poses.adjustment import adjust
 from houselayout.reconstruction.poses.floors import downward, floor_planes
 from houselayout.reconstruction.poses.lines import MIN_LINES, Lines, along_axes, building_axes
 from houselayout.reconstruction.poses.sparse import SparseModel, Tracks
+from houselayout.reconstruction.poses.storeys import match_storeys
 
 MAX_TRACKS_PER_PICTURE = 200
 ROUNDS = ((6.0, 4.0, 4), (2.0, 2.5, 4), (1.0, 1.5, 6))  # tolerance in px, reach of the axes in degrees, steps
@@ -19,6 +20,7 @@ OUTLIER_TOLERANCES = 4
 def straighten(model: SparseModel, edges: Sequence[Floats], progress: Progress) -> None:
     posed = model.piece >= 0
     seen = _longest(model.usable(model.tracks))
+    axes = None
     for done, (tolerance_px, reach_deg, steps) in enumerate(ROUNDS):
         progress("taking out drift", done / len(ROUNDS))
         lines = Lines.of(model, edges)
@@ -32,6 +34,8 @@ def straighten(model: SparseModel, edges: Sequence[Floats], progress: Progress) 
     model.tracks = model.usable(model.tracks)
     model.triangulate(model.tracks[~np.isin(model.tracks.point, seen.point)])
     model.tracks = model.usable(model.tracks[model.errors(model.tracks) < OUTLIER_TOLERANCES * tolerance_px])
+    if axes is not None:
+        match_storeys(model, axes)
 
 
 def _longest(seen: Tracks) -> Tracks:

@@ -142,9 +142,9 @@ def test_a_tall_hall_in_metres_is_not_a_room_in_feet():
     assert_upright_in_metres(scan_from(np.vstack([points, partition[~doorways]])).layout_from_capture)
 
 
-def test_a_glb_that_shows_nothing_else_is_y_up_and_in_metres(tmp_path):
-    """As any other format, this hall would be a room in feet, with Z up."""
-    box = trimesh.creation.box([20, 8.5, 8.5])
+def test_a_glb_that_shows_nothing_else_is_y_up(tmp_path):
+    """As any other format, this corridor would have Z up."""
+    box = trimesh.creation.box([6, 2.6, 2.6])
     scan = scan_of(read(clouds.glb(box.vertices, box.faces, tmp_path / "hall.glb")))
     assert scan.layout_from_capture[2, :3] == pytest.approx([0, 1, 0], abs=1e-3)
 

@@ -58,7 +58,7 @@ class Geometry:
     triangles: Ints | None = None  # (t, 3)
     viewpoints: Floats | None = None  # (v, 3) scanner stations
     seen_from: Ints | None = None  # (n,) each point's station
-    standard_up: Floats | None = None  # (3,) where the format lays down up and metres, though exporters may not heed it
+    standard_up: Floats | None = None  # (3,) where the format lays it down, though exporters may not heed it
 
 
 @dataclass(frozen=True)

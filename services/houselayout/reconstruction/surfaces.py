@@ -73,7 +73,7 @@ def look_over(geometry: Geometry, options: Options) -> Overview:
         near = replace(near, triangles=near.triangles[:, :: sense or 1])
     standard = geometry.standard_up if radius < MAX_STANDARD_RADIUS_M else None
     up = find_up(coarse, hint=stated_up(options), standard=standard)
-    units = find_units(coarse, up, options, standard=standard is not None)
+    units = find_units(coarse, up, options)
     return Overview(near, centre, coarse, up, units, units.notes + (() if options.up else _unusual_up(up)))
 
 

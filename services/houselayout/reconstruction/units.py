@@ -22,7 +22,6 @@ MAX_STATED_CEILING_ERROR = 0.06  # within this, a stated height picks the unit a
 
 _NAMES = {"m": "metres", "cm": "centimetres", "mm": "millimetres", "ft": "feet", "in": "inches"}
 _LOG_PRIORS = {"m": -1.0, "cm": -2.0, "mm": -2.0, "ft": -2.5, "in": -3.0}
-_STANDARD_LOG_PRIOR = 3.5  # enough for a hall of 10 m with no door in view
 
 
 @dataclass(frozen=True)
@@ -32,8 +31,8 @@ class Units:
     notes: tuple[Notice, ...] = ()
 
 
-def find_units(samples: Samples, up: Floats, options: Options, likely: float = 1.0, standard: bool = False) -> Units:
-    """`likely` is the metres in a unit that is taken unless the heights speak against it: clearly, if `standard`."""
+def find_units(samples: Samples, up: Floats, options: Options, likely: float = 1.0) -> Units:
+    """`likely` is the metres in a unit that is taken unless the heights speak against it."""
     ceilings, height = ceiling_heights(samples, up), total_height(samples, up)
     if options.units:
         _check_height(height * METRES_PER_UNIT[options.units], f"Read in {_NAMES[options.units]}, the scan is")
@@ -41,9 +40,7 @@ def find_units(samples: Samples, up: Floats, options: Options, likely: float = 1
     if options.ceiling_height and ceilings:
         return _from_stated_ceiling(ceilings, options.ceiling_height, likely)
     lintels = lintel_heights(samples, up)
-    priors = {METRES_PER_UNIT[name]: prior for name, prior in _LOG_PRIORS.items()} | {
-        likely: _STANDARD_LOG_PRIOR * standard
-    }
+    priors = {METRES_PER_UNIT[name]: prior for name, prior in _LOG_PRIORS.items()} | {likely: 0.0}
     scores = {
         metres: prior + _likelihood([ceiling * metres for ceiling in ceilings], height * metres, lintels * metres)
         for metres, prior in priors.items()

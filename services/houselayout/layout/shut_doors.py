@@ -20,6 +20,8 @@ LEAF_HEIGHT_M = (1.85, 2.2)
 MIN_POINTS = 8
 ROW_M = 0.05
 PICTURED_M = 0.25  # how far from a face an outline in the pictures may lie
+PIER_M = 0.5  # a window between piers is pictured in their plane
+MIN_SILL_M = 0.3
 PICTURED_SHARE = 0.7
 
 
@@ -46,7 +48,10 @@ def find_flush_doors(wall: WallMap) -> list[Hole]:
 def find_pictured(wall: WallMap, outlines: Floats) -> list[Hole]:
     """Door and window outlines (f, 4, 3) that the pictures showed on this face."""
     face, found = wall.face, []
-    for outline in outlines[np.abs(face.plane.distance(outlines)).max(axis=1, initial=0) < PICTURED_M]:
+    for outline in outlines:
+        ahead, sill = face.plane.distance(outline), outline[:, 2].min() - face.shape.bounds[1]
+        if ahead.min() < -PICTURED_M or ahead.max() > (PIER_M if sill > MIN_SILL_M else PICTURED_M):
+            continue
         box = shapely.MultiPoint(face.plane.flatten(outline)).envelope
         if (part := box.intersection(face.shape)).area > PICTURED_SHARE * box.area:
             left, bottom, right, top = part.bounds

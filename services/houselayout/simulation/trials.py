@@ -20,7 +20,7 @@ from houselayout.reconstruction.pictures import shrunk
 from houselayout.reconstruction.poses.posed import Shot
 from houselayout.reconstruction.splats.folders import read_rendering, write_part
 from houselayout.reconstruction.stereo.eyes import eye_of
-from houselayout.reconstruction.stereo.sweep import estimate_depth
+from houselayout.reconstruction.stereo.sweep import Sweep, estimate_depths
 from houselayout.simulation.building import build
 from houselayout.simulation.filming import Film
 from houselayout.simulation.scenery import Label
@@ -113,7 +113,7 @@ class Trials:
         depths: list[Floats] = []
         for index in self.frames:
             sources = [eye_of(self._shot(index + step)) for step in SOURCE_STEPS]
-            depth, shown = estimate_depth(eye_of(self._shot(index)), sources, MAX_NEARNESS, device)
+            ((depth, shown),) = estimate_depths([Sweep(eye_of(self._shot(index)), sources, MAX_NEARNESS)], device)
             depths.append(
                 np.asarray(cv2.resize(depth * shown, self.size, interpolation=cv2.INTER_NEAREST_EXACT), np.float32)
             )

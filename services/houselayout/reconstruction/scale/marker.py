@@ -81,13 +81,13 @@ def _exact_corners(picture: Pixels, corners: Floats) -> Floats | None:
     flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
     upright = cv2.warpPerspective(picture, warp, page.shape, flags=flags).astype(np.float32)
     stretch = np.linalg.lstsq(corners - corners.mean(0), square - square.mean(0))[0]
-    fits = []
+    everywhere, fits = np.ones(page.shape, np.uint8), []
     # A pattern that is sharper than the picture fits it up to 1% too small.
     for blur_px in BLURS_PX:
         template = _blurred(page, blur_px**2 * stretch.T @ stretch)[_TRIM_PX:-_TRIM_PX, _TRIM_PX:-_TRIM_PX]
         start = np.array([[1, 0, _TRIM_PX], [0, 1, _TRIM_PX], [0, 0, 1]], np.float32)
         with suppress(cv2.error):  # it did not converge
-            fits.append(cv2.findTransformECC(template, upright, start, cv2.MOTION_HOMOGRAPHY, _UNTIL, None, 1))
+            fits.append(cv2.findTransformECC(template, upright, start, cv2.MOTION_HOMOGRAPHY, _UNTIL, everywhere, 1))
     if not fits:
         return None
     change = max(fits, key=lambda fit: fit[0])[1]

@@ -54,10 +54,6 @@ def estimate_depths(sweeps: Sequence[Sweep], device: torch.device) -> list[Estim
     return [_refined(sweep, total) for sweep, total in zip(sweeps, totals, strict=True)]
 
 
-def estimate_depth(reference: Eye, sources: Sequence[Eye], max_nearness: float, device: torch.device) -> Estimated:
-    return estimate_depths([Sweep(reference, sources, max_nearness)], device)[0]
-
-
 def _plane_costs(sweep: Sweep, device: torch.device) -> Tensor:
     """(d, h, w) at the coarse size, for planes at even steps of nearness."""
     coarse = _Matcher(sweep, lambda eye: eye.coarse, device)

@@ -8,7 +8,7 @@ from houselayout.model.interior import Interior
 from houselayout_shared.contracts.scene_graph import SceneGraph
 
 MIN_WALL_M = 1.5
-MIN_ABREAST_M = 0.5
+MIN_ABREAST_M = 0.3
 MAX_SPAN_M = 30.0
 
 

@@ -1,6 +1,11 @@
 import numpy as np
 import pytest
+import shapely
 
+from houselayout.geometry.planes import Plane
+from houselayout.layout.site import Site
+from houselayout.layout.worktops import behind_clutter
+from houselayout.model.prototype import Polygon, Prototype
 from houselayout.model.skeleton import Label
 from houselayout.skeleton.extraction import extract_skeleton
 from houselayout_shared.contracts.errors import CaptureRejected
@@ -103,3 +108,14 @@ def test_an_open_plan_parts_where_it_narrows_and_has_no_wall_there():
     (opening,) = parted.openings
     assert size(opening) == pytest.approx((1.8, 2.6), abs=0.06)
     assert not parted.doors
+
+
+def test_a_wall_that_shows_only_jars_lies_at_the_back_of_their_worktop():
+    room = without(ROOM, (-1, 3.4, -1), (6, 5, 3))
+    units, jars = box((0, 3.4, 0), (5, 4, 0.9), "out", "yZ"), box((1, 3.85, 0.9), (3, 4, 1.3), "out", "y")
+    skeleton = extract_skeleton(scan(room, without(units, (1, 3.85, 0), (3, 5, 1)), jars))
+    face = Plane(np.array([0.0, -1, 0]), -3.85)
+    seen = face.region([(1, 3.85, 0.9), (3, 3.85, 0.9), (3, 3.85, 1.3), (1, 3.85, 1.3)])
+    floor = Polygon("floor", Plane.level(0), *2 * [shapely.box(0, 0, 5, 4)])
+    site = behind_clutter(Site(skeleton, Prototype((floor, Polygon("wall", face, seen, seen)), 0.0)))
+    assert site.prototype.of("wall")[0].plane.offset == pytest.approx(-4, abs=0.03)

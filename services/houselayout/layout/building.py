@@ -20,6 +20,7 @@ from houselayout.layout.surfaces import observed_share, observed_walls
 from houselayout.layout.verdict import check_enclosed, ghost_rooms
 from houselayout.layout.wall_maps import WallMap, map_wall
 from houselayout.layout.window_rays import with_voted_windows
+from houselayout.layout.worktops import behind_clutter
 from houselayout.model.parameters import Parameters
 from houselayout.model.rejections import no_room
 
@@ -41,7 +42,7 @@ class Building:
 
 def find_building(site: Site, parameters: Parameters) -> Building:
     steps = find_steps(site)
-    site = without_soffits(site, steps)
+    site = behind_clutter(without_soffits(site, steps))
     rooms = find_rooms(site, find_storeys(site), steps, parameters)
     if not rooms:
         raise no_room("No floor in it has walls around it")

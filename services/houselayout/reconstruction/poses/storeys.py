@@ -44,7 +44,7 @@ def _beside(model: SparseModel, cameras: Mask, down: Floats) -> Floats:
     """The points that these cameras saw at about their own height, which are mostly on walls."""
     seen = model.tracks[cameras[model.tracks.picture]]
     level = np.abs((model.points[seen.point] - model.centres[seen.picture]) @ down) < WALL_BAND
-    return model.points[np.unique(seen.point[level & (model.parallax(seen) > MIN_PARALLAX_RAD)])]
+    return np.asarray(model.points[np.unique(seen.point[level & (model.parallax(seen) > MIN_PARALLAX_RAD)])])
 
 
 def _zoom_onto(lower: Floats, upper: Floats) -> float:

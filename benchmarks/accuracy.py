@@ -9,7 +9,9 @@ import subprocess
 import sys
 import traceback
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
+from typing import get_args
 
 import click
 from accuracy_variants import PRODUCT, VARIANTS, write_variant
@@ -22,6 +24,7 @@ from houselayout.model.progress import silent
 from houselayout.pipeline.reconstruct import reconstruct
 from houselayout.simulation.building import build
 from houselayout.simulation.captures import lay_marker, write_building
+from houselayout.simulation.design import Finish
 from houselayout.simulation.faults import Faults
 from houselayout.simulation.filming import Shoot
 from houselayout_shared.contracts.errors import CaptureRejected
@@ -34,6 +37,8 @@ COLUMNS = {
     "stairs_f1@0.5": ("Stairs", ".3f"),
     "depth_within_10cm_pct": ("Depth within 10 cm, %", ".1f"),
     "median_area_error_pct": ("Median area error, %", ".2f"),
+    "total_area_error_pct": ("Total area error, %", ".2f"),
+    "scale_error_pct": ("Scale error, %", ".2f"),
     "levels_exact": ("Levels exact", ".0%"),
     "structures_average_f1": ("Structures, average F1", ".3f"),
 }
@@ -51,6 +56,8 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option("--first-seed", default=3000, help="Of the simulated buildings. Seeds below 3000 were used for tuning.")
 @click.option("--holes", default=1, help="In simulated captures, for each room.")
 @click.option("--marker", is_flag=True, help="In simulated pictures, lay the scale marker on the floor.")
+@click.option("--pace", default=1.0, help="Of simulated pictures. At 1 they are at most 11 cm and 7 degrees apart.")
+@click.option("--finish", type=click.Choice(get_args(Finish)), default="textured", help="Of simulated surfaces.")
 @click.option("--capture", "captures", multiple=True, default=["cloud.laz"], help="Repeatable.")
 @click.option("--work", type=FOLDER, required=True, help="Keeps simulated buildings, results and scores.json.")
 @click.option("--reuse", is_flag=True, help="Keep the skeletons in WORK, and run only the layout stages again.")
@@ -62,6 +69,8 @@ def main(
     first_seed: int,
     holes: int,
     marker: bool,
+    pace: float,
+    finish: Finish,
     captures: tuple[str, ...],
     work: Path,
     reuse: bool,
@@ -71,7 +80,8 @@ def main(
     if data and not fresh:
         buildings = [path.parent for path in [*data.glob("truth.json")] or sorted(data.glob("*/truth.json"))]
     elif fresh and not data:
-        buildings = [simulated(seed, captures, holes, marker, work) for seed in range(first_seed, first_seed + fresh)]
+        seeds, shoot = range(first_seed, first_seed + fresh), Shoot(pace=pace, finish=finish)
+        buildings = [simulated(seed, captures, holes, marker, shoot, work) for seed in seeds]
     else:
         raise click.UsageError("Give either --data or --fresh.")
     jobs = [(building, capture) for capture in captures for building in buildings if (building / capture).exists()]
@@ -91,12 +101,12 @@ def main(
         print_row(f"{name} ({len(each)})", mean_scores(list(each.values())))
 
 
-def simulated(seed: int, captures: tuple[str, ...], holes: int, marker: bool, work: Path) -> Path:
-    folder = work / "buildings" / f"seed-{seed}-holes-{holes}{'-marker' * marker}"
+def simulated(seed: int, captures: tuple[str, ...], holes: int, marker: bool, shoot: Shoot, work: Path) -> Path:
+    folder = work / "buildings" / f"seed-{seed}-holes-{holes}-{shoot.finish}-pace-{shoot.pace}{'-marker' * marker}"
     truth = folder / "truth.json"
     if not truth.exists() or not set(captures) <= set(json.loads(truth.read_text())["captures"]):
         building = build(seed)
-        shoot = Shoot(sheets=(lay_marker(building),) if marker else ())
+        shoot = replace(shoot, sheets=(lay_marker(building),) if marker else ())
         write_building(building, folder, captures, Faults(holes=holes), shoot)
     return folder
 
@@ -138,6 +148,8 @@ def outside_scores(scorer: str, result: Path, building: Path, capture: str) -> S
         "structures_average_f1": said["structures"]["avg_f1"],
         "depth_within_10cm_pct": said["depth"]["delta10"],
         "median_area_error_pct": said["area"]["median_error_pct"],
+        "total_area_error_pct": said["area"]["total_error_pct"],
+        **({"scale_error_pct": said["scale"]["error_pct"]} if "scale" in said else {}),
         "levels_exact": float(said["levels"]["truth"] == said["levels"]["found"] == said["levels"]["matched"]),
     }
 

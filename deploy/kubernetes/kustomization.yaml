@@ -12,9 +12,9 @@ configMapGenerator:
       - HOUSELAYOUT_LOG_LEVEL=INFO
 # Give each a newName in your own registry.
 images:
-  - { name: houselayout-gateway, newTag: 0.1.0 }
-  - { name: houselayout-gpu-worker, newTag: 0.1.0 }
-  - { name: houselayout-cpu-worker, newTag: 0.1.0 }
+  - { name: houselayout-gateway, newTag: 0.2.0 }
+  - { name: houselayout-gpu-worker, newTag: 0.2.0 }
+  - { name: houselayout-cpu-worker, newTag: 0.2.0 }
 patches:
   - path: common.yaml
     target: { kind: Deployment }

@@ -12,10 +12,11 @@ from houselayout.geometry.regions import edges, grown
 from houselayout.geometry.spans import Span
 
 LANDING_DEPTH_M = 0.55
-IN_FLIGHT_COSINE = np.cos(np.radians(7))
+IN_FLIGHT_RAD = np.radians(14)
 SQUARE_RAD = np.radians(5)
 GOING_M = (0.15, 0.45)
 ON_FLIGHT_M = 0.12
+NARROWEST_M = 0.6  # a narrower flight was seen only in part
 MIN_FLIGHT = 2
 MIN_SPIRAL = 5
 SPIRAL_RAD = 2.5
@@ -84,14 +85,18 @@ def _runs(seen: dict[int, Floats], turn: float) -> list[_Run]:
 
 def _run_through(start: int, sides: dict[int, Span], seen: dict[int, Floats], turn: float) -> _Run | None:
     side = sides[start]
-    off = off_square(side.angle, turn)
-    angle = side.angle - (off if abs(off) < SQUARE_RAD else 0)
-    across = np.array([np.cos(angle), np.sin(angle)])
+    across = np.array([np.cos(side.angle), np.sin(side.angle)])
     own = seen[start] @ across
+    skews = {k: (other.angle - side.angle + np.pi / 2) % np.pi - np.pi / 2 for k, other in sides.items()}
     abreast = [k for k in sides if k > start and own.min() < np.median(seen[k] @ across) < own.max()]
-    abreast = [k for k in abreast if abs(sides[k].cosine(side)) > IN_FLIGHT_COSINE or sides[k].length < side.length / 2]
+    abreast = [k for k in abreast if abs(skews[k]) < IN_FLIGHT_RAD or sides[k].length < side.length / 2]
     if not abreast:
         return None
+    # One ragged tread must not turn the whole flight.
+    angle = side.angle + np.median([skews[k] for k in (start, *abreast) if abs(skews[k]) < IN_FLIGHT_RAD])
+    off = off_square(angle, turn)
+    angle -= off if abs(off) < SQUARE_RAD else 0
+    across = np.array([np.cos(angle), np.sin(angle)])
     forward = np.array([across[1], -across[0]])
     forward *= np.sign((seen[abreast[0]].mean(axis=0) - seen[start].mean(axis=0)) @ forward) or 1
     numbers = np.array([start, *abreast])
@@ -105,6 +110,8 @@ def _run_through(start: int, sides: dict[int, Span], seen: dict[int, Floats], tu
     axis = Span(tuple(origin * forward), tuple((origin + going) * forward))
     bounds = np.array([np.quantile(seen[k] @ axis.left, [0, 1]) for k in numbers])
     right, left = float(np.quantile(bounds[:, 0], 0.25)), float(np.quantile(bounds[:, 1], 0.75))
+    if left - right < NARROWEST_M:
+        right, left = bounds[:, 0].min(), bounds[:, 1].max()
     return _Run(int(numbers[0]), int(numbers[-1]), axis, right, left)
 
 

@@ -10,6 +10,8 @@ from houselayout.model.prototype import Polygon
 
 WORKTOP_M = (0.6, 1.1)  # above the floor
 MAX_CLUTTER_M = 0.7  # in height; more is wall, even where a sill runs on behind it
+SURE_WALL_M2 = 1.5
+IN_LINE_COSINE = 0.999
 RUN_ON_M = 1.2  # of the worktop, to each side
 SAME_HEIGHT_M = 0.12
 LEVEL_COSINE = 0.8
@@ -28,7 +30,7 @@ def behind_clutter(site: Site) -> Site:
 def _set_back(site: Site, wall: Polygon) -> Polygon:
     skeleton, (left, foot, right, top) = site.skeleton, wall.seen.bounds
     raised = any(WORKTOP_M[0] < foot - floor.plane.offset < WORKTOP_M[1] for floor in site.prototype.of("floor"))
-    if not raised or top - foot > MAX_CLUTTER_M:
+    if not raised or top - foot > MAX_CLUTTER_M or _in_line_with_a_wall(site, wall):
         return wall
     ends = wall.plane.lift(np.array([[left - RUN_ON_M, foot], [right + RUN_ON_M, foot]]))
     reach = np.array([2 * MAX_BEHIND_M, 2 * MAX_BEHIND_M, SAME_HEIGHT_M])
@@ -44,3 +46,9 @@ def _set_back(site: Site, wall: Polygon) -> Polygon:
     if not skeleton.noise < shift < MAX_BEHIND_M:
         return wall
     return replace(wall, plane=Plane(wall.plane.normal, wall.plane.offset - shift))
+
+
+def _in_line_with_a_wall(site: Site, scrap: Polygon) -> bool:
+    middle = scrap.plane.lift(np.array(scrap.seen.centroid.coords[0]))
+    planes = (wall.plane for wall in site.prototype.of("wall") if wall.seen.area > SURE_WALL_M2)
+    return any(p.normal @ scrap.plane.normal > IN_LINE_COSINE and abs(p.distance(middle)) < site.margin for p in planes)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -33,29 +34,34 @@ def pose_walks(keyframes: Keyframes, loose: Sequence[Frame], progress: Progress)
     frames = [*keyframes.frames, *loose]
     model = SparseModel.unposed(*lenses_of(frames), Tracks.joined(keyframes.corners))
     model.motions[: len(keyframes.frames)] = keyframes.motions
-    odometry = Odometry(model, part(progress, 0, 0.15))
-    for lens in np.flatnonzero(np.isnan(model.lenses[:, 0])):
-        pairs = [odometry.shared(row) for row in np.flatnonzero(model.lens_of[:-START_GAP] == lens).tolist()]
-        model.lenses[lens, 0] = estimate_focal([(one.xy, other.xy) for one, other in pairs])
-    odometry.run()
+    wanted = (np.arange(len(frames)) % 2 == 0) | (len(frames) <= MAX_ALL_DESCRIBED)
+    wanted[len(keyframes.frames) :] = True
+    describing = in_parallel(
+        lambda row: describe_picture(frames[row].read_image(SIDE_PX), FEATURES * int(wanted[row])),
+        range(len(frames)),
+        "finding features",
+        part(progress, 0.15, 0.5),
+    )
+    # The first result sets all the others going, on the cores that odometry leaves idle.
+    described = list(islice(describing, 1))
+    _follow(model, part(progress, 0.15, 0.2))
+    described += describing
     if (model.piece < 0).all():
         return Posed.of(model, frames, ENGINE)
 
-    wanted = (np.arange(len(frames)) % 2 == 0) | (len(frames) <= MAX_ALL_DESCRIBED)
-    wanted[len(keyframes.frames) :] = True
-    described = list(
-        in_parallel(
-            lambda row: describe_picture(frames[row].read_image(SIDE_PX), FEATURES * int(wanted[row])),
-            range(len(frames)),
-            "finding features",
-            part(progress, 0.15, 0.5),
-        )
-    )
     features = [each.features for each in described]
     matches = _neighbour_matches(model, features, part(progress, 0.5, 0.55))
     alike = best_pairs(np.where(known_pairs(model.piece, matches), -np.inf, likeness(features)), RETRIEVED_LOOPS)
     model = join_pieces(model, described, matches, alike, part(progress, 0.55, 1))
     return _with_the_photos_between(Posed.of(model, frames, ENGINE), model, keyframes)
+
+
+def _follow(model: SparseModel, progress: Progress) -> None:
+    odometry = Odometry(model, progress)
+    for lens in np.flatnonzero(np.isnan(model.lenses[:, 0])):
+        pairs = [odometry.shared(row) for row in np.flatnonzero(model.lens_of[:-START_GAP] == lens).tolist()]
+        model.lenses[lens, 0] = estimate_focal([(one.xy, other.xy) for one, other in pairs])
+    odometry.run()
 
 
 def _neighbour_matches(model: SparseModel, features: Sequence[Features], progress: Progress) -> Matches:

@@ -10,7 +10,7 @@ from scipy.optimize import least_squares
 from scipy.spatial.transform import Rotation
 
 from houselayout.geometry.arrays import Floats, Pixels
-from houselayout.model.progress import Progress
+from houselayout.model.progress import Progress, part
 from houselayout.reconstruction.pictures import grey, in_parallel, lens_matrix
 from houselayout.reconstruction.poses.posed import Shot
 from houselayout.reconstruction.scale.estimate import Estimate, combined
@@ -40,7 +40,7 @@ class _View:
 def marker_scale(shots: Sequence[Shot], rough_metres_per_unit: float, progress: Progress) -> Estimate | None:
     """Copies of the sheet may lie in several rooms."""
     sheets: list[tuple[Floats, Floats, list[_View]]] = []
-    for view in filter(None, in_parallel(_find, shots, "looking for the marker", progress)):
+    for view in _views(shots, progress):
         _, turn, shift = cv2.solvePnP(SQUARE, view.corners, np.eye(3), np.zeros(4), flags=cv2.SOLVEPNP_IPPE_SQUARE)
         place = view.pose[:3, 3] + view.pose[:3, :3] @ shift.ravel() / rough_metres_per_unit
         near = (views for at, _, views in sheets if np.linalg.norm(at - place) * rough_metres_per_unit < SAME_SHEET_M)
@@ -52,6 +52,20 @@ def marker_scale(shots: Sequence[Shot], rough_metres_per_unit: float, progress: 
         return None
     mean = combined(estimates)
     return Estimate(mean.metres_per_unit, float(np.hypot(mean.sigma, FLOOR_SIGMA)), "the printed marker")
+
+
+def _views(shots: Sequence[Shot], progress: Progress) -> list[_View]:
+    """A video shows the sheet in keyframes that follow one another, so most are searched only beside a find."""
+
+    def search(rows: list[int], progress: Progress) -> dict[int, _View | None]:
+        found = in_parallel(lambda row: _find(shots[row]), rows, "looking for the marker", progress)
+        return dict(zip(rows, found, strict=True))
+
+    first = [row for row, shot in enumerate(shots) if shot.camera.time is None or row % MIN_VIEWS == 0]
+    views = search(first, part(progress, 0, 0.9))
+    near = {row + step for row, view in views.items() if view for step in range(1 - MIN_VIEWS, MIN_VIEWS)}
+    views |= search(sorted(near.intersection(range(len(shots))) - views.keys()), part(progress, 0.9, 1))
+    return [view for _, view in sorted(views.items()) if view]
 
 
 def _find(shot: Shot) -> _View | None:

@@ -9,7 +9,7 @@ from houselayout.layout.site import Site
 from houselayout.model.prototype import Polygon
 
 WORKTOP_M = (0.6, 1.1)  # above the floor
-MAX_CLUTTER_M = 0.7  # in height; more is wall, even where a sill runs on behind it
+CLUTTER_M = 0.4  # from the worktop to the scrap's middle; a taller one is wall, even where a sill runs on behind it
 SURE_WALL_M2 = 1.5
 IN_LINE_COSINE = 0.999
 RUN_ON_M = 1.2  # of the worktop, to each side
@@ -28,9 +28,9 @@ def behind_clutter(site: Site) -> Site:
 
 
 def _set_back(site: Site, wall: Polygon) -> Polygon:
-    skeleton, (left, foot, right, top) = site.skeleton, wall.seen.bounds
+    skeleton, (left, foot, right, _) = site.skeleton, wall.seen.bounds
     raised = any(WORKTOP_M[0] < foot - floor.plane.offset < WORKTOP_M[1] for floor in site.prototype.of("floor"))
-    if not raised or top - foot > MAX_CLUTTER_M or _in_line_with_a_wall(site, wall):
+    if not raised or wall.seen.centroid.y - foot > CLUTTER_M or _in_line_with_a_wall(site, wall):
         return wall
     ends = wall.plane.lift(np.array([[left - RUN_ON_M, foot], [right + RUN_ON_M, foot]]))
     reach = np.array([2 * MAX_BEHIND_M, 2 * MAX_BEHIND_M, SAME_HEIGHT_M])

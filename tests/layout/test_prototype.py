@@ -1,5 +1,7 @@
 """Each of the paper's losses, alone, moves outlines the way that it should."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import shapely
@@ -80,6 +82,12 @@ def test_each_gradient_is_that_of_autograd(weights):
 def test_torch_and_numpy_descend_alike():
     for ours, theirs in zip(descend(ragged_problem(), WEIGHTS), descend(ragged_problem(), WEIGHTS, "cpu"), strict=True):
         np.testing.assert_allclose(ours, theirs, atol=1e-8)
+
+
+def test_torch_descends_with_no_sightlines_near_any_edge():
+    problem = ragged_problem()
+    problem = replace(problem, air_points=problem.air_points[:0], air_edge=problem.air_edge[:0])
+    np.testing.assert_allclose(descend(problem, WEIGHTS, "cpu")[0], descend(problem, WEIGHTS)[0], atol=1e-8)
 
 
 def test_the_floor_runs_on_under_a_cupboard_and_the_wall_down_behind_it():

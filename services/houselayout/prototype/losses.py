@@ -121,7 +121,8 @@ def _at_vertices(xp: ModuleType, problem: Problem, at_starts: Array, at_ends: Ar
 
 def _sums(xp: ModuleType, rows: Array, owners: Array, count: int) -> Array:
     """(count, d) the total of each owner's rows (n, d)."""
-    return xp.stack([xp.bincount(owners, column, count) for column in rows.T], axis=1)
+    sums = xp.stack([xp.bincount(owners, column, count) for column in rows.T], axis=1)
+    return xp.asarray(sums, dtype=rows.dtype)  # of no rows, the sums are integers
 
 
 def _dots(xp: ModuleType, first: Array, second: Array) -> Array:

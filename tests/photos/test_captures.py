@@ -105,9 +105,11 @@ def test_panoramas(film, tmp_path):
     assert wall_distances(scan, matrix, film.building.truth).max() < 0.03
 
 
-def test_given_poses_keep_their_coordinates(film, tmp_path):
+@pytest.mark.parametrize("in_order", [True, False])
+def test_given_poses_keep_their_coordinates(film, tmp_path, in_order):
     capture = film.capture(posed=True)
-    scan = reconstruct_photos(replace(capture, frames=capture.frames[::3]), Options(units="m"), tmp_path, silent)
+    frames = capture.frames[::2] if in_order else tuple(np.random.default_rng(0).permutation(capture.frames[::3]))
+    scan = reconstruct_photos(replace(capture, frames=frames), Options(units="m"), tmp_path, silent)
     matrix = np.linalg.inv(scan.layout_from_capture @ film.capture_from_truth)
     assert scan.scale.source == "sensor"
     assert matrix[2, 2] == pytest.approx(1, abs=1e-3)

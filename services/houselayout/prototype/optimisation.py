@@ -6,7 +6,6 @@ from scipy.spatial import cKDTree
 
 from houselayout.geometry.arrays import Floats, Ints
 from houselayout.geometry.crossings import SegmentIndex
-from houselayout.geometry.cuda import has_cuda
 from houselayout.geometry.raster import Raster, ranges
 from houselayout.model.parameters import Parameters
 from houselayout.model.prototype import Polygon
@@ -33,10 +32,9 @@ def optimise(
         simple=WEIGHTS.simple * parameters.loss_simple,
     )
     surface, crossings = _near_borders(supports, air, margin)
-    device = "cuda" if has_cuda() else None
     for _ in range(ROUNDS):
         network = Network.of(polygons)
-        polygons = network.moved(descend(pose_problem(network, surface, crossings), weights, device)[0])
+        polygons = network.moved(descend(pose_problem(network, surface, crossings), weights)[0])
     return polygons
 
 

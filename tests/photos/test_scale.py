@@ -36,7 +36,7 @@ def test_a_marker_of_a_few_pixels_is_measured_without_bias(film):
     renderer = Renderer(film.building, sheets=film.shoot.sheets)
     frames = photos({f"{row}.jpg": renderer.image(pose, lens) for row, pose in enumerate(poses)}).frames
     shots = [Shot(frame, Camera(frame.name, lens, pose)) for frame, pose in zip(frames, poses, strict=True)]
-    assert marker_scale(shots, 1.1, silent).metres_per_unit == pytest.approx(1, abs=0.003)
+    assert marker_scale(shots, np.zeros((0, 3)), 1.1, silent).metres_per_unit == pytest.approx(1, abs=0.003)
 
 
 def test_the_marker_outranks_a_stated_height_and_the_user_hears_of_it():

@@ -77,7 +77,7 @@ def survey_of(capture: Capture, posed: Posed, progress: Progress, models: Engine
     detector = Detector.load()
     sightings = _sightings(samples, up, shots, depths, rough.metres_per_unit, detector, part(progress, 0.8, 0.95))
     assumed = with_furnishings(rough, samples, up, sightings.frames)
-    marker = marker_scale(posed.shots, assumed.metres_per_unit, part(progress, 0.95, 1))
+    marker = marker_scale(posed.shots, samples.points, assumed.metres_per_unit, part(progress, 0.95, 1))
     cues = Cues(assumed, *heights, marker, sensor=None if capture.up is None else 1.0, model=learned.scale)
     engines = {"poses": posed.engine, "depth": f"plane sweep on {best_device()}"} | models.for_result()
     engines |= {"objects": detector.name} if detector else {}

@@ -19,6 +19,10 @@ from houselayout.reconstruction.scale.sheet import CELLS, DICTIONARY, MARKER_ID,
 SEARCH_SIDE_PX = 1280
 SAME_SHEET_M = 1.0
 MIN_VIEWS = 3
+FLOOR_VIEWS = 8
+FLOOR_REACH_M = 0.5
+MAX_DROP_M = 0.05
+MIN_FLOOR_POINTS = 20
 MAX_ERROR_PX = 2.0
 MAX_SIGMA = 0.02
 MAX_SURPRISE = 1.5  # against the rough scale; beyond this it is someone else's marker, or a picture of ours
@@ -37,8 +41,10 @@ class _View:
     focal: float
 
 
-def marker_scale(shots: Sequence[Shot], rough_metres_per_unit: float, progress: Progress) -> Estimate | None:
-    """Copies of the sheet may lie in several rooms."""
+def marker_scale(
+    shots: Sequence[Shot], points: Floats, rough_metres_per_unit: float, progress: Progress
+) -> Estimate | None:
+    """`points` (p, 3) lie on the model's surfaces. Copies of the sheet may lie in several rooms."""
     sheets: list[tuple[Floats, Floats, list[_View]]] = []
     for view in _views(shots, progress):
         _, turn, shift = cv2.solvePnP(SQUARE, view.corners, np.eye(3), np.zeros(4), flags=cv2.SOLVEPNP_IPPE_SQUARE)
@@ -47,7 +53,7 @@ def marker_scale(shots: Sequence[Shot], rough_metres_per_unit: float, progress: 
         if (views := next(near, None)) is None:
             sheets.append((place, view.pose[:3, :3] @ cv2.Rodrigues(turn)[0], views := []))
         views.append(view)
-    found = [_fit(*sheet, rough_metres_per_unit) for sheet in sheets if len(sheet[2]) >= MIN_VIEWS]
+    found = [_fit(*sheet, points, rough_metres_per_unit) for sheet in sheets if len(sheet[2]) >= MIN_VIEWS]
     if not (estimates := [estimate for estimate in found if estimate]):
         return None
     mean = combined(estimates)
@@ -114,7 +120,9 @@ def _blurred(image: Floats, covariance: Floats) -> Floats:
     return np.asarray(cv2.filter2D(image, -1, kernel / kernel.sum(), borderType=cv2.BORDER_REPLICATE), np.float32)
 
 
-def _fit(place: Floats, rotation: Floats, views: Sequence[_View], rough_metres_per_unit: float) -> Estimate | None:
+def _fit(
+    place: Floats, rotation: Floats, views: Sequence[_View], points: Floats, rough_metres_per_unit: float
+) -> Estimate | None:
     poses = np.array([view.pose for view in views])
     corners, focals = np.array([view.corners for view in views]), np.array([view.focal for view in views])
 
@@ -130,4 +138,15 @@ def _fit(place: Floats, rotation: Floats, views: Sequence[_View], rough_metres_p
     sigma = noise * float(np.sqrt(np.linalg.inv(fit.jac.T @ fit.jac + 1e-6 * np.eye(7))[6, 6]))
     if noise > MAX_ERROR_PX or sigma > MAX_SIGMA or abs(fit.x[6]) > np.log(MAX_SURPRISE):
         return None
-    return Estimate(rough_metres_per_unit * float(np.exp(fit.x[6])), sigma, "a sheet")
+    metres_per_unit = rough_metres_per_unit * float(np.exp(fit.x[6]))
+    centre, up = place + fit.x[3:6] / rough_metres_per_unit, Rotation.from_rotvec(fit.x[:3]).apply(rotation[:, 2])
+    drop = _floor_drop((points - centre) * metres_per_unit, up)
+    height = float(np.median((poses[:, :3, 3] - centre) @ up)) * metres_per_unit
+    # The floor around the sheet is a second measure of how far away it is, as good as a few cameras' poses.
+    return Estimate(metres_per_unit / (1 + FLOOR_VIEWS / (FLOOR_VIEWS + len(views)) * drop / height), sigma, "a sheet")
+
+
+def _floor_drop(offsets: Floats, up: Floats) -> float:
+    """How far the model's floor lies below a sheet, from its points in metres about the sheet; 0 if it has too few."""
+    near = offsets[(np.linalg.norm(offsets, axis=1) < FLOOR_REACH_M) & (np.abs(offsets @ up) < MAX_DROP_M)]
+    return -float(np.median(near @ up)) if len(near) >= MIN_FLOOR_POINTS else 0.0

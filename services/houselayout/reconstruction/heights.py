@@ -40,7 +40,8 @@ def _columns(samples: Samples, axis: Floats, width: float, min_cosine: float) ->
     rows = rows[np.abs(samples.normals[rows] @ axis) >= min_cosine]
     local = (samples.points[rows] - samples.points[0]) @ frame_about(axis).T
     rising = np.argsort(local[:, 2])
-    keys = voxel_keys(local[rising, :2], width)
+    # The origin may lie on a wall, whose points rounding would then deal out between two columns.
+    keys = voxel_keys(local[rising, :2] + width / 2, width)
     by_column = np.argsort(keys, kind="stable")
     order = rising[by_column]
     return rows[order], np.where(np.diff(keys[by_column]) == 0, np.diff(local[order, 2]), np.nan)

@@ -18,6 +18,7 @@ from houselayout.reconstruction.heights import camera_height, ceiling_height
 from houselayout.reconstruction.learned.engines import Engines, load_engines
 from houselayout.reconstruction.learned.steps import with_models
 from houselayout.reconstruction.placing import place, stated_up
+from houselayout.reconstruction.poses import given
 from houselayout.reconstruction.poses.estimation import estimate_poses
 from houselayout.reconstruction.poses.posed import Posed, Shot
 from houselayout.reconstruction.samples import Samples
@@ -53,7 +54,7 @@ def reconstruct_photos(
 def survey_of(capture: Capture, posed: Posed, progress: Progress, models: Engines | None = None) -> Survey:
     models = models or load_engines()
     warnings = advice.check_poses(posed)
-    if posed.engine != "given":
+    if posed.engine != given.ENGINE:
         check_walks(posed.cameras)
     partners = choose_partners(posed)
     if len(partners) < advice.MIN_CAMERAS:
@@ -103,7 +104,7 @@ def _sightings(
 
 def scan_of(survey: Survey, options: Options) -> Scan:
     found, cues, up = survey.findings, survey.findings.cues, np.array(survey.findings.up)
-    has_coordinates = found.engines["poses"] == "given"
+    has_coordinates = found.engines["poses"] == given.ENGINE
     if has_coordinates and options.units:
         cues = replace(cues, sensor=METRES_PER_UNIT[options.units])
     if has_coordinates and options.up:

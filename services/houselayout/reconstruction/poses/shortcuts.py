@@ -16,7 +16,7 @@ from houselayout.reconstruction.poses.description import Description
 from houselayout.reconstruction.poses.landmarks import Matches
 from houselayout.reconstruction.poses.sparse import SIDE_PX
 from houselayout.reconstruction.poses.thumbnails import colours_at, likeness
-from houselayout.reconstruction.poses.two_views import fit_plane
+from houselayout.reconstruction.poses.two_views import fit_homography
 
 PLANE_TOLERANCE_PX = 3.0
 MIN_RELIEF = 15  # matches off the plane
@@ -43,7 +43,7 @@ def find_shortcuts(matches: Matches, described: Sequence[Description]) -> Mask:
 
 def _judged(one: Description, other: Description, rows: Ints) -> tuple[float, bool]:
     """How strong a pair is, and whether it is beyond doubt."""
-    warp, flat = fit_plane(one.features.xy[rows[:, 0]], other.features.xy[rows[:, 1]], PLANE_TOLERANCE_PX)
+    warp, flat = fit_homography(one.features.xy[rows[:, 0]], other.features.xy[rows[:, 1]], PLANE_TOLERANCE_PX)
     colours = colours_at(one.thumbnail, _PROBES)
     inside = np.isfinite(colours[:, 0])
     there = np.asarray(cv2.perspectiveTransform(_PROBES[None, inside], warp)[0], float)

@@ -13,11 +13,11 @@ def fit_fundamental(here: Floats, there: Floats, tolerance_px: float, tries: int
     except cv2.error:  # how OpenCV's test for a dominant plane sometimes ends
         matrix = None
     if matrix is None:
-        return None, fit_plane(here, there, 2 * tolerance_px)[1]
+        return None, fit_homography(here, there, 2 * tolerance_px)[1]
     return np.asarray(matrix, float), inliers.ravel() > 0
 
 
-def fit_plane(here: Floats, there: Floats, tolerance_px: float) -> tuple[Floats, Mask]:
+def fit_homography(here: Floats, there: Floats, tolerance_px: float) -> tuple[Floats, Mask]:
     """The homography that explains most matches, and those."""
     warp, inliers = cv2.findHomography(here, there, cv2.RANSAC, tolerance_px, maxIters=100)
     return (np.eye(3), np.zeros(len(here), bool)) if warp is None else (np.asarray(warp, float), inliers.ravel() > 0)

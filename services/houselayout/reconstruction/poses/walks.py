@@ -45,10 +45,10 @@ def pose_walks(keyframes: Keyframes, loose: Sequence[Frame], progress: Progress)
     # The first result sets all the others going, on the cores that odometry leaves idle.
     described = list(islice(describing, 1))
     _follow(model, part(progress, 0.15, 0.2))
-    described += describing
     if (model.piece < 0).all():
         return Posed.of(model, frames, ENGINE)
 
+    described += describing
     features = [each.features for each in described]
     matches = _neighbour_matches(model, features, part(progress, 0.5, 0.55))
     alike = best_pairs(np.where(known_pairs(model.piece, matches), -np.inf, likeness(features)), RETRIEVED_LOOPS)
